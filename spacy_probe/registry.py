@@ -1,0 +1,78 @@
+"""The registries of methods and decoders, and the way between parts and their config blocks.
+
+spaCy imports this module on every start, so the built-in parts load on first look-up.
+"""
+
+import dataclasses
+import importlib
+import inspect
+from collections.abc import Mapping
+from typing import Any
+
+import catalogue
+
+from .errors import ProbeError, require_choice
+
+Spec = str | Mapping[str, Any]
+
+
+class Parts(catalogue.Registry):
+    """Dataclasses by name. Other packages add theirs through `spacy_probe_<kind>` entry points."""
+
+    def __init__(self, kind: str) -> None:
+        super().__init__(("spacy_probe", kind), entry_points=True)
+        self.kind = kind
+        self.marker = f"@probe_{kind}"
+
+    def get_all(self) -> dict[str, Any]:
+        importlib.import_module(f"spacy_probe.{self.kind}")
+        return super().get_all()
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.get_all()
+
+    def get(self, name: str) -> Any:
+        parts = self.get_all()
+        require_choice(self.kind.removesuffix("s"), name, sorted(parts))
+        return parts[name]
+
+    def block(self, spec: Spec) -> dict[str, Any]:
+        """A name or a block, as a block."""
+        return {self.marker: spec} if isinstance(spec, str) else dict(spec)
+
+    def build(self, spec: Any) -> Any:
+        """The part that a name or a block describes. A ready part passes through."""
+        if dataclasses.is_dataclass(spec):
+            return spec
+        options = self.block(spec) if isinstance(spec, str | Mapping) else {}
+        if self.marker not in options:
+            raise ProbeError(f"Expected a name or a block with {self.marker!r}, not {spec!r}.")
+        name = options.pop(self.marker)
+        factory = self.get(name)
+        signature = inspect.signature(factory)
+        for option in options:
+            require_choice(f"{name} option", option, signature.parameters)
+        try:
+            signature.bind(**options)
+        except TypeError as error:
+            raise ProbeError(f"{name}: {error}.") from None
+        return factory(**options)
+
+    def name(self, part: Any) -> str:
+        names = (name for name, factory in self.get_all().items() if factory is type(part))
+        return next(names, type(part).__qualname__)
+
+    def describe(self, part: Any) -> Any:
+        """The block, with every option spelt out, that builds this part again."""
+        if isinstance(part, Mapping):
+            return {key: self.describe(value) for key, value in part.items()}
+        if isinstance(part, list | tuple):
+            return [self.describe(value) for value in part]
+        if not dataclasses.is_dataclass(part):
+            return part
+        options = {field.name: getattr(part, field.name) for field in dataclasses.fields(part)}
+        return {self.marker: self.name(part), **self.describe(options)}
+
+
+methods = Parts("methods")
+decoders = Parts("decoders")
