@@ -13,6 +13,7 @@ from tqdm.auto import tqdm
 
 from .cache import Cache, cache_key
 from .encoder import Encoder, Pieces, Stack
+from .encoder.encoder import guard_fork
 from .encoder.pieces import join_windows
 from .errors import ProbeError
 from .impact import Impact
@@ -42,7 +43,7 @@ class Measurement(NamedTuple):
 
 
 def run_job(encoder: Encoder, job: Job) -> JobResult:
-    encoder.guard_fork()
+    guard_fork()
     windows = [window for sentence in job.sentences for window in sentence]
     stacks = [Stack(list(same)) for _, same in groupby(windows, lambda w: len(w.ids))]
     results: JobResult = [{} for _ in job.sentences]

@@ -18,6 +18,13 @@ from .stock import StockNetwork
 
 CPU_TOKEN_BUDGET = 1024
 GPU_TOKEN_BUDGET = 32768
+_FIRST_PROCESS = os.getpid()
+
+
+def guard_fork() -> None:
+    """OpenMP's thread pool does not survive a fork, so a forked worker keeps to one thread."""
+    if os.getpid() != _FIRST_PROCESS:
+        torch.set_num_threads(1)
 
 
 class Encoder:
@@ -41,7 +48,6 @@ class Encoder:
         self.heads: int = checkpoint.model.config.num_attention_heads
         self.mask_id: int = checkpoint.tokenizer.mask_token_id
         self.split = Splitter(checkpoint.tokenizer, _window(checkpoint))
-        self._process = os.getpid()
 
     @cached_property
     def network(self) -> StockNetwork:
@@ -78,11 +84,6 @@ class Encoder:
                         f" {self.device}. Free some, or choose a smaller model."
                     ) from None
                 self.token_budget = size * length // 2
-
-    def guard_fork(self) -> None:
-        """OpenMP's thread pool does not survive a fork, so a forked worker keeps to one thread."""
-        if os.getpid() != self._process:
-            torch.set_num_threads(1)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Packed weights belong to one process: pickle what rebuilds them."""

@@ -29,7 +29,8 @@ def usable_precision(precision: str, device: torch.device) -> str:
 
 def has_bfloat16(device: torch.device) -> bool:
     if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        # Without a GPU of its own this is a Ray driver, and each worker checks for itself.
+        return not torch.cuda.is_available() or torch.cuda.is_bf16_supported(False)
     features = torch.cpu.get_capabilities()
     native = any(features.get(name) for name in ("avx512_bf16", "amx_bf16", "bf16"))
     return native and _has_onednn(device) and torch.ops.mkldnn._is_mkldnn_bf16_supported()

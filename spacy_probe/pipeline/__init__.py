@@ -1,0 +1,1 @@
+"""The spaCy side: the component, its model, and what they store on Docs."""

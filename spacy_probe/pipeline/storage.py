@@ -1,0 +1,123 @@
+"""How trees and matrices are kept on a Doc.
+
+Each token holds a small JSON-safe record per tree, with relative positions only. Token-level
+data is what survives `DocBin`, `Span.as_doc` and `Doc.from_docs`. A record also holds its
+token's text, so a sentence that was retokenised is recognised, and then shows nothing.
+"""
+
+import base64
+import zlib
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from spacy.tokens import Doc, Span, Token
+
+from ..errors import ProbeError
+
+FORMAT_VERSION = 1
+PROBES, GOLD = "probe_records", "gold_records"  # token extensions, each {tree's name: record}
+
+Record = dict[str, Any]
+
+
+class StoredTree(NamedTuple):
+    """A stored sentence, or as much of it as the Doc still has."""
+
+    span: Span
+    records: list[Record]
+
+    @property
+    def is_whole(self) -> bool:
+        return len(self.records) == self.records[0]["size"]
+
+    def head(self, token: Token) -> Token | None:
+        offset = self.records[token.i - self.span.start]["head"]
+        inside = offset is not None and self.span.start <= token.i + offset < self.span.end
+        return token.nbor(offset) if inside else None
+
+    def heads(self) -> np.ndarray | None:
+        """As in CoNLL-U, or None if there are none. A head outside the Doc becomes 0."""
+        if self.records[0]["head"] is None:
+            return None
+        ids = np.arange(1, len(self.records) + 1)
+        heads = ids + [record["head"] for record in self.records]
+        return np.where((heads == ids) | (heads < 1) | (heads > len(ids)), 0, heads)
+
+    def impact(self) -> np.ndarray:
+        rows = [np.frombuffer(base64.b64decode(r["impact"]), "<f4") for r in self.records]
+        first = self.records[0]["position"]
+        return np.stack(rows)[:, first : first + len(rows)]
+
+
+def records_of(token: Token, slot: str) -> dict[str, Record]:
+    # Reading `token._` would store the default, and is several times slower.
+    return token.doc.user_data.get(("._.", slot, token.idx, None)) or {}
+
+
+def store(
+    span: Span, slot: str, name: str, heads: np.ndarray | None, extras: Sequence[Record]
+) -> None:
+    """Keep a tree as the latest on each token, with one extra dict for each."""
+    sentence = zlib.crc32(span.text.encode(errors="replace"))
+    relative = [None] * len(span) if heads is None else offsets(heads).tolist()
+    for position, (token, offset, extra) in enumerate(zip(span, relative, extras, strict=True)):
+        record = {
+            "version": FORMAT_VERSION,
+            "text": token.text,
+            "sentence": sentence,
+            "size": len(span),
+            "position": position,
+            "head": offset,
+        }
+        others = {key: value for key, value in records_of(token, slot).items() if key != name}
+        span.doc.user_data["._.", slot, token.idx, None] = others | {name: record | extra}
+
+
+def impact_rows(matrix: np.ndarray) -> list[Record]:
+    return [{"impact": base64.b64encode(row.astype("<f4").tobytes()).decode()} for row in matrix]
+
+
+def stored_tree(token: Token, slot: str, name: str | None = None) -> StoredTree | None:
+    """The tree of the token's sentence, by default the latest. None if absent or stale."""
+    own = records_of(token, slot)
+    name = next(reversed(own), "") if name is None else name
+    if name not in own:
+        return None
+    if own[name]["version"] > FORMAT_VERSION:
+        raise ProbeError("This Doc was written by a later spacy-probe. Upgrade to read it.")
+    start = token.i - own[name]["position"]
+    span = token.doc[max(start, 0) : start + own[name]["size"]]
+    records = []
+    for other in span:
+        record = records_of(other, slot).get(name, {})
+        found = (record.get("text"), record.get("sentence"), record.get("position"))
+        if found != (other.text, own[name]["sentence"], other.i - start):
+            return None
+        records.append(record)
+    return StoredTree(span, records)
+
+
+def stored_trees(doc: Doc, slot: str, name: str | None = None) -> Iterator[StoredTree]:
+    position = 0
+    while position < len(doc):
+        tree = stored_tree(doc[position], slot, name)
+        position = tree.span.end if tree else position + 1
+        if tree:
+            yield tree
+
+
+def probe_names(doc: Doc) -> list[str]:
+    """The latest comes last."""
+    return list(dict.fromkeys(name for token in doc for name in records_of(token, PROBES)))
+
+
+def set_parse(doc: Doc, heads: np.ndarray, relations: Sequence[str]) -> None:
+    """Fill `token.head` and `token.dep_`. `heads` are offsets, and 0 for a root."""
+    labels = np.array([doc.vocab.strings.add(relation) for relation in relations], np.uint64)
+    doc.from_array(["HEAD", "DEP"], np.column_stack([heads.astype(np.uint64), labels]))
+
+
+def offsets(heads: np.ndarray) -> np.ndarray:
+    """CoNLL-U heads as spaCy's relative ones."""
+    return np.where(heads > 0, heads - np.arange(1, len(heads) + 1), 0)

@@ -1,0 +1,45 @@
+"""Intervals and paired tests, resampling whole sentences. Seeded: a rerun gives the same."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from .metrics import Tally
+
+RESAMPLES = 2000
+_AT_ONCE = 100
+
+
+def _weighted_sums(
+    columns: np.ndarray, draw: Callable[[np.random.Generator, int], np.ndarray]
+) -> np.ndarray:
+    """(RESAMPLES, columns): sums over sentences, under weights drawn anew for each resample."""
+    generator = np.random.default_rng(0)
+    size = columns.shape[1]
+    return np.concatenate([draw(generator, size) @ columns.T for _ in range(RESAMPLES // _AT_ONCE)])
+
+
+def _with_replacement(generator: np.random.Generator, size: int) -> np.ndarray:
+    picks = generator.integers(size, size=(_AT_ONCE, size))
+    return np.array([np.bincount(row, minlength=size) for row in picks], float)
+
+
+def _signs(generator: np.random.Generator, size: int) -> np.ndarray:
+    return generator.choice([-1.0, 1.0], size=(_AT_ONCE, size))
+
+
+def intervals(tallies: Sequence[Tally]) -> np.ndarray:
+    """(tallies, 2): 95% percentile bootstrap intervals."""
+    sums = _weighted_sums(np.concatenate(tallies), _with_replacement)
+    bounds = np.full((len(tallies), 2), np.nan)
+    for bound, hits, total in zip(bounds, sums.T[::2], sums.T[1::2], strict=True):
+        if total.any():
+            bound[:] = np.percentile(hits[total > 0] / total[total > 0], [2.5, 97.5])
+    return bounds
+
+
+def p_values(differences: Sequence[Tally]) -> np.ndarray:
+    """Two-sided permutation test: each sentence's two results are swapped at random."""
+    hits = np.array([difference.hits for difference in differences])
+    extreme = np.abs(_weighted_sums(hits, _signs)) >= np.abs(hits.sum(axis=1)) - 1e-9
+    return (extreme.sum(axis=0) + 1) / (RESAMPLES + 1)

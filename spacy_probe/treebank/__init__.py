@@ -1,0 +1,15 @@
+"""CoNLL-U in and out. Only `docs` and `text` need spaCy."""
+
+from .function_heads import promote_function_words
+from .reader import Treebank, read_treebank
+from .sentence import Sentence
+from .writer import to_conllu, with_induced_heads
+
+__all__ = [
+    "Sentence",
+    "Treebank",
+    "promote_function_words",
+    "read_treebank",
+    "to_conllu",
+    "with_induced_heads",
+]

@@ -1,0 +1,125 @@
+"""A sentence as its CoNLL-U lines, kept verbatim, and the views of it that the package uses."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from conllu.parser import parse_comment_line
+
+
+class Row(NamedTuple):
+    """One line of a word, a multiword token or an empty node."""
+
+    id: str
+    form: str
+    lemma: str = "_"
+    upos: str = "_"
+    xpos: str = "_"
+    feats: str = "_"
+    head: str = "_"
+    deprel: str = "_"
+    deps: str = "_"
+    misc: str = "_"
+
+    @property
+    def is_word(self) -> bool:
+        return self.id.isdigit()
+
+    @property
+    def space_after(self) -> bool:
+        return "SpaceAfter=No" not in self.misc.split("|")
+
+
+def main_relation(relation: str) -> str:
+    """`nsubj` for UD's `nsubj:pass`, `mod` for SUD's `mod@relcl`."""
+    return re.split("[:@]", relation)[0]
+
+
+@dataclass(frozen=True)
+class Sentence:
+    rows: tuple[Row, ...]
+    comments: tuple[str, ...] = ()
+    number: int = field(default=1, compare=False)  # from 1, over all files read together
+    source: str = field(default="<memory>", compare=False)
+    line: int = field(default=1, compare=False)  # of the first row
+
+    @classmethod
+    def from_words(cls, words: Sequence[str], spaces: Sequence[bool], number: int) -> "Sentence":
+        """A sentence with no annotation."""
+        rows = tuple(
+            Row(str(position), word, misc="_" if space else "SpaceAfter=No")
+            for position, (word, space) in enumerate(zip(words, spaces, strict=True), start=1)
+        )
+        comments = (f"# sent_id = {number}", f"# text = {cls(rows).text}")
+        return cls(rows, comments, number)
+
+    @property
+    def word_rows(self) -> list[Row]:
+        """The syntactic words: neither multiword tokens nor empty nodes."""
+        return [row for row in self.rows if row.is_word]
+
+    @cached_property
+    def words(self) -> list[str]:
+        return [row.form for row in self.word_rows]
+
+    @cached_property
+    def heads(self) -> np.ndarray | None:
+        """Counted from 1, with 0 for a root. None unless every word has one."""
+        column = [row.head for row in self.word_rows]
+        return None if "_" in column else np.array(column, dtype=np.int64)
+
+    @property
+    def root(self) -> int | None:
+        """The position, from 0, of the first word whose head is 0."""
+        return None if self.heads is None else int(self.heads.argmin())
+
+    @property
+    def relations(self) -> list[str]:
+        """A root's is always `root`, however the file spells it."""
+        return ["root" if row.head == "0" else row.deprel for row in self.word_rows]
+
+    @property
+    def has_empty_nodes(self) -> bool:
+        return any("." in row.id for row in self.rows)
+
+    @cached_property
+    def id(self) -> str:
+        return self.comment("sent_id") or str(self.number)
+
+    @property
+    def spaces(self) -> list[bool]:
+        """Whether a space follows each word. `ca` + `n't` are joined; `de` + `el` are not."""
+        words = self.word_rows
+        spaces = [row.space_after for row in words]
+        for row in self.rows:
+            if "-" in row.id:
+                first, last = map(int, row.id.split("-"))
+                joined = "".join(word.form for word in words[first - 1 : last]) == row.form
+                spaces[first - 1 : last] = [not joined] * (last - first) + [row.space_after]
+        return spaces
+
+    @property
+    def text(self) -> str:
+        pairs = zip(self.words, self.spaces, strict=True)
+        return self.comment("text") or "".join(word + " " * space for word, space in pairs).strip()
+
+    def comment(self, key: str) -> str | None:
+        lines = (line for line in self.comments if key in line)
+        return dict(pair for line in lines for pair in parse_comment_line(line)).get(key)
+
+    def place(self, word: int = 0) -> str:
+        """The file and line of a word (from 0), for messages."""
+        offsets = [offset for offset, row in enumerate(self.rows) if row.is_word]
+        return f"{self.source}, line {self.line + offsets[min(word, len(offsets) - 1)]}"
+
+    def with_tree(self, heads: Sequence[int] | np.ndarray, relations: Sequence[str]) -> "Sentence":
+        """The same sentence with another tree, and without the old one's enhanced graph."""
+        arcs = zip(map(str, heads), relations, strict=True)
+        rows = []
+        for row in self.rows:
+            head, deprel = next(arcs) if row.is_word else ("_", "_")
+            rows.append(row._replace(head=head, deprel=deprel, deps="_"))
+        return replace(self, rows=tuple(rows))
