@@ -176,7 +176,7 @@ def _impact(
     np.fill_diagonal(matrix, 0)
     if not np.isfinite(matrix).all():
         raise ProbeError(f"{method} gave values that are not finite for {' '.join(seen)[:60]!r}.")
-    on_start = method.start_impact(measured)
+    on_start = method.start_impact(measured, seen)
     if on_start is None:
         return Impact(matrix)
     start = np.zeros(len(words), np.float32)

@@ -7,4 +7,4 @@ import numpy as np
 
 class Impact(NamedTuple):
     matrix: np.ndarray  # (words, words) in float32; [i, j] is the impact of word j on word i
-    start: np.ndarray | None = None  # (words,): their impact on the start token, if measured
+    start: np.ndarray | None = None  # (words,): their impact on the artificial root, if known

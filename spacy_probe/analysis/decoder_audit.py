@@ -10,6 +10,7 @@ from ..decoders import Decoder, decode, reads_gold
 from ..decoders.eisner import Eisner
 from ..decoders.wu import SoftmaxEisner
 from ..impact import Impact
+from ..matrices import closeness
 from ..run import Run
 from ..scoring import METRICS
 from ..treebank.sentence import main_relation
@@ -29,7 +30,7 @@ def audit(run: Run) -> pd.DataFrame:
     neighbour = np.concatenate([i.matrix.diagonal(k) for i in impacts for k in (-1, 1)]).mean()
     matrices = {
         "model": impacts,
-        "distance": [Impact(neighbour * _closeness(len(impact.matrix))) for impact in impacts],
+        "distance": [Impact(neighbour * closeness(len(impact.matrix))) for impact in impacts],
     }
     decoders: dict[tuple[str, str], Decoder] = {
         (root, softmax): SoftmaxEisner(root, softmax)
@@ -49,11 +50,6 @@ def audit(run: Run) -> pd.DataFrame:
     truth = replace(run, heads=run.gold.split(run.gold.head), reads_gold=True)
     labels = {"matrix": "gold trees", "root": "", "softmax": ""}
     return pd.DataFrame([*rows, labels | _findings(truth, np.array([]))])
-
-
-def _closeness(size: int) -> np.ndarray:
-    distance = np.abs(np.subtract.outer(np.arange(size), np.arange(size)))
-    return (distance > 0) / np.maximum(distance, 1)
 
 
 def _findings(run: Run, told_roots: np.ndarray) -> dict[str, object]:

@@ -1,4 +1,4 @@
-"""What a decoder is, and the arc scores that the tree decoders share."""
+"""What a decoder is, and how it is kept from blank words and from gold."""
 
 from abc import ABC, abstractmethod
 
@@ -7,8 +7,6 @@ import numpy as np
 from ..errors import ProbeError
 from ..impact import Impact
 from ..words import Words, visible
-
-_FLOOR = 1e-30  # the share of a row that an impact of zero or less counts as
 
 
 class Decoder(ABC):
@@ -25,11 +23,11 @@ class Decoder(ABC):
 
 
 class RootedDecoder(Decoder):
-    """A decoder that can be told the root. Told the gold one, it is an oracle."""
+    """A decoder that weighs root arcs. One that is told the gold root is an oracle."""
 
     @property
-    @abstractmethod
-    def reads_gold(self) -> bool: ...
+    def reads_gold(self) -> bool:
+        return False
 
     @abstractmethod
     def heads_given(self, impact: Impact, words: Words, gold_root: int | None) -> np.ndarray:
@@ -66,16 +64,3 @@ def decode(
     heads = seen[np.maximum(before, 0)] + 1
     heads[seen] = np.r_[0, seen + 1][found]
     return heads
-
-
-def row_shares(matrix: np.ndarray) -> np.ndarray:
-    """Each row's share of its off-diagonal sum. Negative impacts count as none."""
-    positive = np.maximum(matrix, 0)
-    np.fill_diagonal(positive, 0)
-    total = positive.sum(axis=1, keepdims=True)
-    return np.where(total > 0, positive / np.where(total > 0, total, 1), 1 / len(matrix))
-
-
-def log_shares(matrix: np.ndarray) -> np.ndarray:
-    """[i, j] scores word j as the head of word i."""
-    return np.log(np.maximum(row_shares(matrix), _FLOOR))

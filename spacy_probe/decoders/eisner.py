@@ -4,9 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..impact import Impact
+from ..matrices import floored_log, log_shares
 from ..registry import decoders
-from ..words import Words
-from .base import Decoder, log_shares
+from ..words import Words, is_punctuation
+from .base import Decoder, RootedDecoder
 
 
 def best_projective(
@@ -78,3 +80,23 @@ class Eisner(Decoder):
 
     def heads(self, matrix: np.ndarray, words: Words) -> np.ndarray:
         return best_projective(log_shares(matrix))
+
+
+@decoders.register("rooted_eisner")
+@dataclass(frozen=True)
+class RootedEisner(RootedDecoder):
+    """The projective tree with the highest summed log impact, the root's arc included.
+
+    Rows are not normalised, so the method alone decides which word makes a good root. With
+    `final_punctuation`, a closing mark then moves to the root, which keeps the tree projective.
+    """
+
+    final_punctuation: bool = False
+
+    def heads_given(self, impact: Impact, words: Words, gold_root: int | None) -> np.ndarray:
+        root_scores = 0.0 if impact.start is None else floored_log(impact.start)
+        heads = best_projective(floored_log(impact.matrix), root_scores)
+        is_leaf = heads[-1] and len(words) not in heads
+        if self.final_punctuation and is_punctuation(words[-1]) and is_leaf:
+            heads[-1] = heads.argmin() + 1
+        return heads

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..matrices import log_shares
 from ..registry import decoders
 from ..words import Words
-from .base import Decoder, log_shares
+from .base import Decoder
 
 
 def best_tree(scores: np.ndarray) -> np.ndarray:

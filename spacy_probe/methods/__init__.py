@@ -1,6 +1,6 @@
 """From words and a model to an impact matrix. Importing this registers the built-in methods."""
 
-from . import gradients, masking
+from . import attention, combine, consensus, gradients, masking, priors  # noqa: F401
 from .base import Method, Passes, SimpleMethod
 
-__all__ = ["Method", "Passes", "SimpleMethod", "gradients", "masking"]
+__all__ = ["Method", "Passes", "SimpleMethod"]

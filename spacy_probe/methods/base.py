@@ -53,8 +53,8 @@ class Method(ABC):
     def check_length(self, words: int) -> None:  # noqa: B027
         """Refuse a sentence that would take unreasonably long."""
 
-    def start_impact(self, measured: Measured) -> np.ndarray | None:
-        """(words,): each word's impact on the start token, if the method measures it."""
+    def start_impact(self, measured: Measured, words: Words) -> np.ndarray | None:
+        """(words,): each word's impact on the artificial root, if the method has a view of it."""
         return None
 
     def control(self) -> "Method | None":

@@ -156,7 +156,7 @@ class PerturbedMasking(Method):
     def matrix(self, measured: Measured, words: Words) -> np.ndarray:
         return self._select(measured)[0]
 
-    def start_impact(self, measured: Measured) -> np.ndarray | None:
+    def start_impact(self, measured: Measured, words: Words) -> np.ndarray | None:
         return None if self.metric == "probability" else self._select(measured)[1].diagonal()
 
     def _select(self, measured: Measured) -> np.ndarray:

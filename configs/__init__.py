@@ -1,0 +1,1 @@
+"""Configs that ship in the wheel, as `spacy_probe.configs`."""

@@ -1,0 +1,101 @@
+"""A picture as a list of paths and texts, in pixels from the top left, and its SVG."""
+
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import NamedTuple
+from unicodedata import combining, east_asian_width
+
+from ..escaping import for_xml
+
+INK, MUTED = "#222222", "#666666"
+FONTS = "Arial, Helvetica, 'Liberation Sans', 'DejaVu Sans', sans-serif"
+
+
+class Style(NamedTuple):
+    colour: str
+    dashes: tuple[float, ...] = ()
+
+
+# From Okabe and Ito's palette, which readers with colour blindness can tell apart.
+STYLES = {
+    "plain": Style(INK),
+    "correct": Style("#0072b2"),
+    "reversed": Style("#b87a00", (7, 3)),
+    "wrong": Style("#d5361a", (1.5, 3)),
+}
+
+
+class Path(NamedTuple):
+    data: str  # SVG path data in M, L and Z, absolute
+    style: Style
+    filled: bool = False
+    word: int | None = None  # the dependent, from 1, whose arc this belongs to
+
+
+class Text(NamedTuple):
+    x: float
+    y: float  # of the baseline
+    text: str
+    size: float
+    colour: str = INK
+    anchor: str = "middle"
+    angle: float = 0  # anticlockwise
+    word: int | None = None
+
+
+@dataclass
+class Scene:
+    kind: str
+    width: float = 0
+    height: float = 0
+    marks: list[Path | Text] = field(default_factory=list)
+
+    def svg(self) -> str:
+        body = []
+        for word, marks in groupby(self.marks, lambda mark: mark.word):
+            inner = "".join(_path(m) if isinstance(m, Path) else _text(m) for m in marks)
+            body.append(inner if word is None else f'<g data-word="{word}">{inner}</g>')
+        width, height = f"{self.width:.0f}", f"{self.height:.0f}"
+        return (
+            f'<svg xmlns="http://www.w3.org/2000/svg" class="{self.kind}" width="{width}"'
+            f' height="{height}" viewBox="0 0 {width} {height}" direction="ltr"'
+            f' font-family="{FONTS}" stroke-width="1.5" stroke-linejoin="round"'
+            f' style="max-width: none"><rect width="100%" height="100%" fill="#fff"/>'
+            f"{''.join(body)}</svg>"
+        )
+
+
+def text_width(text: str, size: float) -> float:
+    """A generous estimate that needs no font, so the layout is the same on every machine."""
+    return size * sum(map(_ems, text))
+
+
+def _ems(character: str) -> float:
+    if combining(character):
+        return 0
+    if east_asian_width(character) in "WF" or character in "MWm@%—":
+        return 1
+    if character in "iljtfrI.,:;'!|()- ":
+        return 0.38
+    return 0.74 if character.isupper() or character == "w" else 0.62
+
+
+def rectangle(x: float, y: float, width: float, height: float) -> str:
+    return f"M{x:g},{y:g} {x + width:g},{y:g} {x + width:g},{y + height:g} {x:g},{y + height:g}Z"
+
+
+def _path(path: Path) -> str:
+    colour, dashes = path.style
+    if path.filled:
+        return f'<path d="{path.data}" fill="{colour}"/>'
+    dashed = f' stroke-dasharray="{" ".join(map(str, dashes))}"' if dashes else ""
+    return f'<path d="{path.data}" fill="none" stroke="{colour}"{dashed}/>'
+
+
+def _text(text: Text) -> str:
+    x, y = f"{text.x:.1f}", f"{text.y:.1f}"
+    turn = f' transform="rotate({-text.angle:g} {x} {y})"' if text.angle else ""
+    return (
+        f'<text x="{x}" y="{y}" font-size="{text.size:g}" fill="{text.colour}"'
+        f' text-anchor="{text.anchor}"{turn}>{for_xml(text.text)}</text>'
+    )

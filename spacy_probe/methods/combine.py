@@ -1,0 +1,133 @@
+"""Methods made of other methods. They share their parts' passes, so they add no model work."""
+
+import dataclasses
+from abc import abstractmethod
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..encoder import Encoder
+from ..errors import ProbeError, require_choice
+from ..matrices import closeness, row_shares
+from ..registry import methods
+from ..words import Words
+from .base import Measured, Method, Passes
+
+
+class Composite(Method):
+    """A field that holds a method also takes that method's name or config block."""
+
+    @abstractmethod
+    def members(self) -> list[Method]: ...
+
+    def passes(self) -> tuple[Passes, ...]:
+        return tuple(passes for member in self.members() for passes in member.passes())
+
+    def check(self, encoder: Encoder) -> None:
+        for member in self.members():
+            member.check(encoder)
+
+    def check_length(self, words: int) -> None:
+        for member in self.members():
+            member.check_length(words)
+
+
+@dataclass(frozen=True)
+class Transform(Composite):
+    method: Any = "saliency"
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "method", methods.build(self.method))
+
+    def members(self) -> list[Method]:
+        return [self.method]
+
+
+@methods.register("normalise")
+@dataclass(frozen=True)
+class Normalise(Transform):
+    """Make each row, or each column, sum to one."""
+
+    axis: str = "row"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_choice("axis", self.axis, ("row", "column"))
+
+    def matrix(self, measured: Measured, words: Words) -> np.ndarray:
+        values = self.method.matrix(measured, words)
+        return row_shares(values) if self.axis == "row" else row_shares(values.T).T
+
+
+@methods.register("symmetrise")
+@dataclass(frozen=True)
+class Symmetrise(Transform):
+    """The mean of the matrix and its transpose."""
+
+    def matrix(self, measured: Measured, words: Words) -> np.ndarray:
+        values = self.method.matrix(measured, words)
+        return (values + values.T) / 2
+
+
+@methods.register("pool_layers")
+@dataclass(frozen=True)
+class PoolLayers(Transform):
+    """The mean of a method's row-normalised matrices at several layers."""
+
+    layers: Any = ()
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not (isinstance(self.layers, list | tuple) and self.layers):
+            raise ProbeError(f"pool_layers needs a list of layers, not {self.layers!r}.")
+        if not hasattr(self.method, "layer"):
+            raise ProbeError(f"{methods.name(self.method)} has no layer to pool over.")
+
+    def members(self) -> list[Method]:
+        return [dataclasses.replace(self.method, layer=layer) for layer in self.layers]
+
+    def matrix(self, measured: Measured, words: Words) -> np.ndarray:
+        return _mean_shares(self.members(), None, measured, words)
+
+
+@methods.register("ensemble")
+@dataclass(frozen=True)
+class Ensemble(Composite):
+    """The weighted mean of several methods' row-normalised matrices."""
+
+    parts: Any
+    weights: Any = None
+
+    def __post_init__(self) -> None:
+        if not (isinstance(self.parts, list | tuple) and self.parts):
+            raise ProbeError(f"An ensemble's parts are a list of methods, not {self.parts!r}.")
+        object.__setattr__(self, "parts", [methods.build(part) for part in self.parts])
+        weights = np.asarray([1] * len(self.parts) if self.weights is None else self.weights)
+        if weights.shape != (len(self.parts),) or weights.min() < 0 or not weights.any():
+            raise ProbeError("An ensemble needs one weight per part: none below 0, one above.")
+
+    def members(self) -> list[Method]:
+        return self.parts
+
+    def matrix(self, measured: Measured, words: Words) -> np.ndarray:
+        return _mean_shares(self.parts, self.weights, measured, words)
+
+
+@methods.register("distance")
+@dataclass(frozen=True)
+class Distance(Method):
+    """No model at all: one over the distance, to a power."""
+
+    power: float = 1.0
+
+    def passes(self) -> tuple[Passes, ...]:
+        return ()
+
+    def matrix(self, measured: Measured, words: Words) -> np.ndarray:
+        return closeness(len(words)) ** self.power
+
+
+def _mean_shares(parts: list[Method], weights: Any, measured: Measured, words: Words) -> np.ndarray:
+    shares = [row_shares(part.matrix(measured, words)) for part in parts]
+    return np.average(shares, axis=0, weights=weights)
