@@ -22,6 +22,8 @@ from .words import Words, visible
 
 _BATCHES_PER_JOB = 8  # a job is what an interrupted run loses, and what one GPU sync covers
 
+Key = tuple[str, ...]  # a sentence's visible words
+
 
 @dataclass(frozen=True)
 class Job:
@@ -29,7 +31,7 @@ class Job:
 
     passes: tuple[Passes, ...]
     sentences: list[list[Pieces]]  # each sentence's windows
-    keys: list[tuple[str, ...]]  # each sentence's visible words
+    keys: list[Key]
     cost: int
 
 
@@ -75,27 +77,19 @@ def measure(
     Blank words are hidden from the model, and have zero rows and columns. `names` label the
     sentences in error messages.
     """
-    for method in methods:
-        method.check(encoder)
+    places, windows = prepare(encoder, methods, sentences, names)
     wanted = tuple(dict.fromkeys(passes for method in methods for passes in method.passes()))
-    places: dict[tuple[str, ...], list[int]] = defaultdict(list)
-    for index, words in enumerate(sentences):
-        places[tuple(words[position] for position in visible(words))].append(index)
-    windows = {
-        words: _split(encoder, methods, words, names[at[0]] if names else None)
-        for words, at in places.items()
-    }
     impacts: list[dict[int, Impact]] = [{} for _ in methods]
     key = partial(_key, encoder)
 
-    def finish(words: tuple[str, ...], measured: dict[Passes, np.ndarray]) -> None:
+    def finish(words: Key, measured: dict[Passes, np.ndarray]) -> None:
         for method, found in zip(methods, impacts, strict=True):
             for index in places[words]:
                 found[index] = _impact(method, measured, words, sentences[index])
 
     reused = 0
-    partly: dict[tuple[str, ...], dict[Passes, np.ndarray]] = {}
-    pending: dict[tuple[Passes, ...], list[tuple[str, ...]]] = defaultdict(list)
+    partly: dict[Key, dict[Passes, np.ndarray]] = {}
+    pending: dict[tuple[Passes, ...], list[Key]] = defaultdict(list)
     for words, inputs in windows.items():
         stored = {passes: cache.load(key(passes, inputs)) for passes in wanted} if cache else {}
         known = {passes: values for passes, values in stored.items() if values is not None}
@@ -123,6 +117,24 @@ def measure(
     return Measurement([[found[i] for i in range(len(sentences))] for found in impacts], reused)
 
 
+def prepare(
+    encoder: Encoder,
+    methods: Sequence[Method],
+    sentences: Sequence[Words],
+    names: Sequence[str] | None,
+) -> tuple[dict[Key, list[int]], dict[Key, list[Pieces]]]:
+    """Check everything, and give each distinct sentence's places in the corpus and its windows."""
+    for method in methods:
+        method.check(encoder)
+    places: dict[Key, list[int]] = defaultdict(list)
+    for index, words in enumerate(sentences):
+        places[tuple(words[position] for position in visible(words))].append(index)
+    return places, {
+        words: _split(encoder, methods, words, names[at[0]] if names else None)
+        for words, at in places.items()
+    }
+
+
 def _split(
     encoder: Encoder, methods: Sequence[Method], words: Words, name: str | None
 ) -> list[Pieces]:
@@ -144,12 +156,12 @@ def _key(encoder: Encoder, passes: Passes, windows: list[Pieces]) -> str:
 def _jobs(
     encoder: Encoder,
     passes: tuple[Passes, ...],
-    keys: list[tuple[str, ...]],
-    windows: dict[tuple[str, ...], list[Pieces]],
+    keys: list[Key],
+    windows: dict[Key, list[Pieces]],
 ) -> Iterator[Job]:
     """Short sentences first, those of equal length together up to a few batches' worth."""
 
-    def length(words: tuple[str, ...]) -> int:
+    def length(words: Key) -> int:
         return sum(len(window.ids) for window in windows[words])
 
     for _, same in groupby(sorted(keys, key=length), length):

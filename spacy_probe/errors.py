@@ -1,4 +1,4 @@
-"""The one exception that the package raises on purpose."""
+"""The exceptions that the package raises on purpose."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -6,6 +6,10 @@ from difflib import get_close_matches
 
 class ProbeError(ValueError):
     """A fault in the input or the settings. The message names the cause and the remedy."""
+
+
+class ModelUnavailable(ProbeError):
+    """The model's files could not be fetched or read."""
 
 
 def require_choice(setting: str, value: object, choices: Iterable[str]) -> None:

@@ -56,6 +56,10 @@ def table_files(tables: Tables, folder: str = "tables/") -> dict[str, str]:
     }
 
 
+def to_json(record: dict[str, Any]) -> str:
+    return json.dumps(record, indent=1, ensure_ascii=False, default=str) + "\n"
+
+
 def check_folder(folder: StrPath, *inputs: StrPath) -> None:
     """Refuse, before the work, a folder that cannot take a run."""
     check_outputs([Path(folder, name) for name in RUN_FILES], inputs)
@@ -65,9 +69,13 @@ def save_run(run: Run, folder: StrPath) -> Tables:
     """Write the run, its tables and its report. A failure leaves the folder as it was."""
     from .report import report_html
 
-    check_folder(folder, *(run.record[k]["path"] for k in ("data", "predictions") if k in run.record))
+    check_folder(
+        folder, *(run.record[k]["path"] for k in ("data", "predictions") if k in run.record)
+    )
     tables = run_tables(run)
-    predictions = map(partial(with_induced_heads, reads_gold=run.reads_gold), run.sentences, run.heads)
+    predictions = map(
+        partial(with_induced_heads, reads_gold=run.reads_gold), run.sentences, run.heads
+    )
     stored = {
         GOLD: to_conllu(run.sentences).encode(),
         PREDICTIONS: to_conllu(predictions).encode(),
@@ -87,7 +95,7 @@ def save_run(run: Run, folder: StrPath) -> Tables:
         "files": {name: hashlib.sha256(data).hexdigest() for name, data in stored.items()},
     }
     files: dict[str, str | bytes] = {
-        METRICS: json.dumps(metrics, indent=1, ensure_ascii=False) + "\n",
+        METRICS: to_json(metrics),
         **stored,
         **table_files(tables),
         "tables/words.csv": format_table(analysis.words(run), "csv"),

@@ -1,6 +1,7 @@
 """The result of an evaluation: gold sentences, predicted heads, and where they came from."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from importlib import metadata
 from itertools import zip_longest
@@ -72,6 +73,13 @@ class Run:
     def _system(self, name: str, kind: str, heads: list[np.ndarray]) -> System:
         label = name + GIVEN_ROOT * self.reads_gold
         return System(label, kind, self.reads_gold, np.concatenate(heads))
+
+
+def with_distinct_names(runs: Sequence[Run]) -> list[Run]:
+    """Number the runs if any two share a name."""
+    if len({run.name for run in runs}) == len(runs):
+        return list(runs)
+    return [replace(run, name=f"{number}: {run.name}") for number, run in enumerate(runs, start=1)]
 
 
 def gold_sentences(treebank: Treebank, scoring: Scoring) -> list[Sentence]:

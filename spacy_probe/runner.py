@@ -14,7 +14,7 @@ from . import registry
 from .cache import Cache, default_folder
 from .decoders import Decoder, decode, reads_gold
 from .encoder import Encoder, load_checkpoint
-from .engine import Executor, Measurement, in_process, measure
+from .engine import Executor, Measurement, in_process, measure, prepare
 from .errors import ProbeError
 from .files import StrPath
 from .impact import Impact
@@ -58,6 +58,17 @@ class Runner:
             )
         return self._loaded[key]
 
+    def describe_model(self, settings: Settings) -> dict[str, Any]:
+        checkpoint = self.encoder(settings).checkpoint
+        return settings.model | checkpoint.provenance() | {"fingerprint": checkpoint.fingerprint}
+
+    def check(
+        self, settings: Settings, methods: Sequence[Method], sentences: Sequence[Sentence]
+    ) -> None:
+        """Raise what `measure` would raise before its first pass."""
+        words = [sentence.words for sentence in sentences]
+        prepare(self.encoder(settings), methods, words, _names(sentences))
+
     def measure(
         self, settings: Settings, methods: Sequence[Method], sentences: Sequence[Sentence]
     ) -> Measurement:
@@ -65,7 +76,7 @@ class Runner:
             self.encoder(settings),
             methods,
             [sentence.words for sentence in sentences],
-            names=[f"{sentence.id} at {sentence.place()}" for sentence in sentences],
+            names=_names(sentences),
             cache=Cache(self.cache or default_folder()),
             progress=self.verbose,
             executor=self.executor,
@@ -73,15 +84,21 @@ class Runner:
         self.say(f"Reused {measurement.reused} of {len(sentences)} sentences from the cache.")
         return measurement
 
-    def parse(self, treebank: Treebank, settings: Settings) -> list[Sentence]:
-        """The same sentences with induced heads."""
+    def induce(
+        self, sentences: Sequence[Sentence], settings: Settings
+    ) -> tuple[list[Impact], list[np.ndarray]]:
+        """Matrices and heads, from the words alone."""
         if reads_gold(settings.decoder):
             raise ProbeError(
                 "This decoder is given the gold root, so only `evaluate` runs it."
                 " To parse, choose another: --decoder eisner."
             )
-        (impacts,) = self.measure(settings, [settings.method], treebank.sentences).impacts
-        heads = decode_all(settings.decoder, impacts, treebank.sentences)
+        (impacts,) = self.measure(settings, [settings.method], sentences).impacts
+        return impacts, decode_all(settings.decoder, impacts, sentences)
+
+    def parse(self, treebank: Treebank, settings: Settings) -> list[Sentence]:
+        """The same sentences with induced heads."""
+        heads = self.induce(treebank.sentences, settings)[1]
         return [*map(with_induced_heads, treebank.sentences, heads)]
 
     def evaluate(self, treebank: Treebank, settings: Settings, random_weights: bool = False) -> Run:
@@ -89,13 +106,9 @@ class Runner:
         sentences = gold_sentences(treebank, settings.scoring)
         methods = [settings.method, *filter(None, [settings.method.control()])]
         (impacts, *priors), reused = self.measure(settings, methods, sentences)
-        encoder = self.encoder(settings)
-        checkpoint = encoder.checkpoint
         record = {
-            "model": settings.model
-            | checkpoint.provenance()
-            | {"fingerprint": checkpoint.fingerprint},
-            "settings": replace(settings, precision=encoder.precision).describe(),
+            "model": self.describe_model(settings),
+            "settings": settings.describe() | {"precision": self.encoder(settings).precision},
             **describe_data(treebank),
             "reused_sentences": reused,
         }
@@ -113,6 +126,10 @@ class Runner:
             controls={n: decode_all(settings.decoder, i, sentences) for n, i in controls.items()},
             record=record,
         )
+
+
+def _names(sentences: Sequence[Sentence]) -> list[str]:
+    return [f"{sentence.id} at {sentence.place()}" for sentence in sentences]
 
 
 def decode_all(

@@ -51,10 +51,15 @@ def significance(run: Run) -> pd.DataFrame:
 def compare(first: Run, second: Run) -> pd.DataFrame:
     """Two runs on the same gold, both counted by the first one's conventions."""
     require_same_words(first.sentences, second.sentences)
-    if not np.array_equal(first.gold.head, second.gold.head):
+    if not have_same_gold(first, second):
         raise ProbeError("These runs have the same words but different gold trees.")
     one, other = first.model._replace(name=first.label), second.model._replace(name=second.label)
     return _paired(first, [(one, other, m, p) for p, m in product(PUNCTUATION, METRICS)])
+
+
+def have_same_gold(first: Run, second: Run) -> bool:
+    same_words = [s.words for s in first.sentences] == [s.words for s in second.sentences]
+    return same_words and np.array_equal(first.gold.head, second.gold.head)
 
 
 def _tally(run: Run, system: System, metric: str, punctuation: str) -> Tally:

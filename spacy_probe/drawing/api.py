@@ -68,7 +68,9 @@ def render(docs: Drawable, probe: str | None = None, against: str | None = "gold
     return Markup.of([*_views(docs, probe, against)])
 
 
-def render_heatmap(docs: Drawable, probe: str | None = None, against: str | None = "gold") -> Markup:
+def render_heatmap(
+    docs: Drawable, probe: str | None = None, against: str | None = "gold"
+) -> Markup:
     """Each sentence's impact matrix, with the arcs that `render` would draw marked on it."""
     return Markup.of([*_views(docs, probe, against)], heatmap=True)
 
@@ -81,7 +83,10 @@ def _stacked(scenes: list[Scene]) -> str:
     if len(scenes) == 1:
         return scenes[0].svg()
     tops = np.cumsum([0, *(scene.height for scene in scenes)])
-    parts = (f'<g transform="translate(0 {y:.0f})">{s.svg()}</g>' for s, y in zip(scenes, tops, strict=False))
+    parts = (
+        f'<g transform="translate(0 {y:.0f})">{s.svg()}</g>'
+        for s, y in zip(scenes, tops, strict=False)
+    )
     size = f'width="{max(scene.width for scene in scenes):.0f}" height="{tops[-1]:.0f}"'
     return f'<svg xmlns="http://www.w3.org/2000/svg" {size}>{"".join(parts)}</svg>'
 

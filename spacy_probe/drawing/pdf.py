@@ -25,7 +25,10 @@ def to_pdf(scenes: Sequence[Scene]) -> bytes:
     text = "".join(m.text for scene in scenes for m in scene.marks if isinstance(m, Text))
     settings = {"font.family": _families(text), "text.parse_math": False}
     buffer = io.BytesIO()
-    with style.context(["default", settings]), PdfPages(buffer, metadata={"CreationDate": None}) as pdf:
+    with (
+        style.context(["default", settings]),
+        PdfPages(buffer, metadata={"CreationDate": None}) as pdf,
+    ):
         for scene in scenes:
             pdf.savefig(_figure(scene))
     return buffer.getvalue()

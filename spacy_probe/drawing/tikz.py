@@ -15,7 +15,10 @@ def to_tikz(view: View) -> str:
     lines = [
         r"% \usepackage{tikz-dependency}",
         r"\begin{dependency}[text only label, label style={above, font=\small}]",
-        *(rf"  \definecolor{{probe{v}}}{{HTML}}{{{s.colour[1:].upper()}}}" for v, s in STYLES.items()),
+        *(
+            rf"  \definecolor{{probe{v}}}{{HTML}}{{{s.colour[1:].upper()}}}"
+            for v, s in STYLES.items()
+        ),
         r"  \begin{deptext}[column sep=1em]",
         "    " + r" \& ".join(_cell(word) for word in words) + r" \\",
         r"  \end{deptext}",
@@ -24,7 +27,9 @@ def to_tikz(view: View) -> str:
         lines += _edges(view, view.above, ["plain"] * len(words), "")
     if view.below:
         lines += _edges(view, view.below, view.verdicts(), "edge below, ")
-    lines.append(rf"  \node[below right, font=\scriptsize] at (current bounding box.south west) {{{note}}};")
+    lines.append(
+        rf"  \node[below right, font=\scriptsize] at (current bounding box.south west) {{{note}}};"
+    )
     return "\n".join([*lines, r"\end{dependency}", ""])
 
 

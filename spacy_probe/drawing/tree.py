@@ -20,7 +20,9 @@ def arc_levels(heads: np.ndarray) -> dict[int, int]:
     """
     tallest = [0] * len(heads)
     levels = {}
-    spans = [(*sorted((word, head - 1)), word) for word, head in enumerate(heads.tolist()) if head > 0]
+    spans = [
+        (*sorted((word, head - 1)), word) for word, head in enumerate(heads.tolist()) if head > 0
+    ]
     for start, end, word in sorted(spans, key=lambda span: (span[1] - span[0], span)):
         levels[word] = 1 + max(tallest[start:end], default=tallest[start])
         tallest[start : max(end, start + 1)] = [levels[word]] * max(end - start, 1)

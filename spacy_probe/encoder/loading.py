@@ -11,7 +11,7 @@ from typing import Any
 
 import torch
 
-from ..errors import ProbeError
+from ..errors import ModelUnavailable, ProbeError
 
 _CONFIG_NOISE = ("_name_or_path", "transformers_version", "architectures", "dtype")
 
@@ -76,7 +76,7 @@ def load_checkpoint(
         raise
     except Exception as error:  # the hub, JSON, tokenizers and safetensors share no base class
         cause = str(error).strip().partition("\n")[0]
-        raise ProbeError(
+        raise ModelUnavailable(
             f"Cannot load the model {name!r}. Check the name or folder; without a network, give"
             f" a folder that holds the model. Cause: {cause}"
         ) from error

@@ -84,7 +84,7 @@ class SaliencyParser(Pipe):
         return srsly.msgpack_dumps(data | {"model": self.model.to_bytes()})
 
     def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> "SaliencyParser":
-        """What the config leaves open is restored as it was saved, whatever the defaults are now."""
+        """What the config leaves open is restored as saved, whatever the defaults are now."""
         data = srsly.msgpack_loads(bytes_data)
         if data["version"] > FORMAT_VERSION:
             raise ProbeError("This pipeline was saved by a later spacy-probe. Upgrade to load it.")

@@ -47,7 +47,10 @@ def sentence_doc(sentence: Sentence, vocab: Vocab) -> Doc:
         sent_starts=[row is rows[0] for row in rows],
     )
     extras: list[Record] = [{"dep": None if heads is None else dep} for dep in sentence.relations]
-    extras[0] |= {"comments": list(sentence.comments), "rows": ["\t".join(r) for r in sentence.rows]}
+    extras[0] |= {
+        "comments": list(sentence.comments),
+        "rows": ["\t".join(r) for r in sentence.rows],
+    }
     store(doc[:], GOLD, "gold", heads, extras)
     if heads is not None:
         set_parse(doc, offsets(heads), sentence.relations)

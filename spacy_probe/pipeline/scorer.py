@@ -82,6 +82,8 @@ def _gold(example: Example) -> Iterable[tuple[Span, Sentence]]:
         for token in tokens:
             head, relation = arcs[token.i]
             head_id = "0" if head.i == token.i else ids.get(head.i, "0")
-            rows.append(Row(ids[token.i], token.text, upos=token.pos_, head=head_id, deprel=relation))
+            rows.append(
+                Row(ids[token.i], token.text, upos=token.pos_, head=head_id, deprel=relation)
+            )
         if rows:
             yield span, Sentence(tuple(rows))

@@ -1,0 +1,51 @@
+"""Commands that draw."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from ..errors import ProbeError
+from ..files import check_outputs
+from .options import ProbeOptions, RunnerOptions, command
+
+
+@command
+def render(
+    text: Annotated[str | None, Argument(help="A text to parse and draw.")] = None,
+    *,
+    run: Annotated[Path | None, Option(help="Instead of a text: a finished run's folder.")] = None,
+    sentence: Annotated[str | None, Option(help="The sent_id to draw from that run.")] = None,
+    output: Annotated[
+        Path, Option("--output", "-o", help="A .svg, .pdf, .tex or .html file. Default: stdout.")
+    ] = Path("-"),
+    heatmap: Annotated[bool, Option("--heatmap", help="Draw the impact matrix.")] = False,
+    options: ProbeOptions,
+    where: RunnerOptions,
+) -> None:
+    """Draw the tree or the heat map of a text, or of a sentence of a finished run."""
+    from ..drawing.api import Markup, file_kind
+    from ..drawing.view import Parse, View, run_view
+    from ..results import RUN_FILES, load_run
+    from ..runner import run_name
+    from ..treebank.text import text_sentences
+
+    file_kind(output, heatmap)
+    check_outputs([output], [run / name for name in RUN_FILES] if run else [])
+    if run and sentence and text is None:
+        if options != ProbeOptions():
+            raise ProbeError("A finished run has its model and method. Leave those options out.")
+        finished = load_run(run)
+        views = [run_view(finished, finished.index(sentence))]
+    elif text and text.strip() and not (run or sentence):
+        sentences = text_sentences(text.splitlines(), options.lang or "xx")
+        settings = options.settings(options.lang or "xx")
+        views = [
+            View(one.words, Parse(run_name(settings), heads), impact=impact.matrix)
+            for one, impact, heads in zip(
+                sentences, *where.runner().induce(sentences, settings), strict=True
+            )
+        ]
+    else:
+        raise ProbeError("Give either a text, or both --run FOLDER and --sentence ID.")
+    Markup.of(views, heatmap).save(output)

@@ -1,0 +1,150 @@
+"""Both papers from start to finish, with their figures beside ours."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import srsly
+
+from .. import analysis
+from ..config import shipped
+from ..errors import ModelUnavailable, ProbeError
+from ..files import StrPath, write_file, write_files
+from ..report import report_html
+from ..results import Tables, save_run, table_files
+from ..run import Run
+from ..runner import Runner
+from ..settings import load_settings
+from ..tables import format_table
+from ..treebank import Treebank, read_treebank
+
+_SHIFT_TABLES = {
+    "Tables 1-4": ("shift_phenomena", ["dep", "h_u"]),
+    "Table 6": ("shifts_by_dep", ["dep"]),
+    "Table 7": ("shifts_by_h_u", ["h_u"]),
+    "Table 8": ("shifts_by_h_b", ["h_b"]),
+    "Table 9": ("shifts_by_triple", ["dep", "h_u", "h_b"]),
+}
+Figure = tuple[str, str, float, float | None, str]  # source, figure, published, reproduced, note
+
+
+def replicate(
+    assets: StrPath,
+    output: StrPath,
+    *,
+    precision: str | None = None,
+    model: str | None = None,
+    limit: int | None = None,
+    every: int = 1,
+    runner: Runner | None = None,
+) -> pd.DataFrame:
+    """Run it all into `output`, and return the published and reproduced figures side by side.
+
+    `model` stands in for every model, and `limit` and `every` take a sample, for a dry run.
+    """
+    papers, runner = srsly.yaml_loads(shipped("published.yml")), runner or Runner()
+    treebanks = {
+        name: _checked(Path(assets, name), md5).sample(limit, every)
+        for name, md5 in papers["checksums"].items()
+    }
+
+    def run(protocol: str, file: str, name: str | None, folder: str) -> tuple[Run, Tables]:
+        settings = load_settings(protocol=protocol, model=model or name, precision=precision)
+        result = runner.evaluate(treebanks[file], settings)
+        return result, save_run(result, Path(output, folder))
+
+    figures: list[Figure] = []
+    for lang, part in papers["thesis"].items():
+        finished, failures = {}, {}
+        for label, entry in part["models"].items():
+            try:
+                finished[label] = run(
+                    "thesis-2022", part["treebank"], entry["name"], f"thesis-{lang}-{label.lower()}"
+                )
+            except ModelUnavailable as error:
+                runner.say(f"Not run: {error}")
+                failures[label] = error
+        if not finished:
+            raise next(iter(failures.values()))
+        figures += _thesis_figures(lang, part, finished)
+        runs = [replace(result, name=label) for label, (result, _) in finished.items()]
+        page = report_html(runs, [tables for _, tables in finished.values()])
+        write_file(Path(output, f"thesis-{lang}.html"), page)
+
+    result, tables = run("wu-2020", papers["wu"]["treebank"], None, "wu-2020")
+    figures += _wu_figures(papers["wu"], result, tables)
+    table = pd.DataFrame(figures, columns=["source", "figure", "published", "reproduced", "note"])
+    table = table.astype({"published": float, "reproduced": float})
+    table.insert(4, "difference", table["reproduced"] - table["published"])
+    results = {"replication": table, "audit": analysis.audit(result)}
+    used = result.record["settings"]["precision"]
+    summary = f"# Replication\n\n{len(result.sentences)} sentences of each treebank, in {used}"
+    summary += f", with {model} in place of every model.\n" if model else ".\n"
+    summary += "".join(f"\n## {name}\n\n{format_table(t)}" for name, t in results.items())
+    write_files(output, {"summary.md": summary} | table_files(results, ""))
+    return table
+
+
+def _checked(path: Path, md5: str) -> Treebank:
+    treebank = read_treebank(path)
+    if treebank.md5 != md5:
+        raise ProbeError(
+            f"{path} is not the release that the paper used: its MD5 is {treebank.md5}, not {md5}."
+            " Delete it and run `spacy project assets`."
+        )
+    return treebank
+
+
+def _score(tables: Tables, system: str, metric: str) -> float:
+    scores = tables["scores"].query("punctuation == 'with'").set_index("system")
+    return scores.loc[system, metric]
+
+
+def _thesis_figures(
+    lang: str, part: dict[str, Any], finished: dict[str, tuple[Run, Tables]]
+) -> Iterator[Figure]:
+    source, shared = f"thesis, {lang}", next(iter(finished.values()))[1]
+    for name, published in part["baselines"].items():
+        for metric, value in published.items():
+            yield (
+                f"{source}, Table 4.1",
+                f"{name} {metric}",
+                value,
+                _score(shared, name, metric),
+                "",
+            )
+    for label, entry in part["models"].items():
+        tables = finished[label][1] if label in finished else None
+        note = "" if tables else f"not run: {entry['name']} could not be loaded"
+        for metric in ("uas", "uuas"):
+            ours = tables and _score(tables, "model", metric)
+            yield f"{source}, Table 4.1", f"{label} {metric}", entry[metric], ours or None, note
+        merged = tables["merged_relations"].query("system == 'model'") if tables else None
+        for relation, value in entry["relations"].items():
+            ours = (
+                None if merged is None else merged.set_index("relation")["accuracy"].get(relation)
+            )
+            yield f"{source}, Table 4.2", f"{label} {relation}", value, ours, note
+    for name, value in part["statistics"].items():
+        rows = pd.concat(tables["corpus_statistics"] for _, tables in finished.values())
+        rows = rows[(rows["statistic"] == name) & rows["system"].isin(["gold", "model"])]
+        yield f"{source}, text", name, value, rows["value"].mean(), ""
+
+
+def _wu_figures(part: dict[str, Any], run: Run, tables: Tables) -> Iterator[Figure]:
+    source, note = "Buder-Gröndahl", "given the gold root"
+    for metric, value in part["scores"].items():
+        yield f"{source}, text", metric, value, _score(tables, run.model.name, metric), note
+    chain = _score(tables, run.systems[-1].name, "uas")
+    yield f"{source}, text", "right chain uas", part["right_chain"], chain, note
+    for name, value in part["summary"].items():
+        yield f"{source}, text", name, value, tables["shift_summary"].loc[0, name], note
+    for title, (name, keys) in _SHIFT_TABLES.items():
+        counts = {
+            "-".join(row[key] for key in keys): row["count"]
+            for row in tables[name].to_dict("records")
+        }
+        for shift, value in part["shift_counts"][title].items():
+            yield f"{source}, {title}", shift, value, counts.get(shift), note
