@@ -100,6 +100,7 @@ thesis:
 # Tommi Buder-Gröndahl (2024), "What does Parameter-free Probing Really Uncover?"
 wu:
   treebank: en_pud-r2.4.conllu
+  model: google-bert/bert-base-uncased
   scores: {uas: 0.417, uuas: 0.521, ned: 0.696}
   right_chain: 0.35
   summary:

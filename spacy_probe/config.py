@@ -2,6 +2,7 @@
 
 import configparser
 import dataclasses
+import os
 from collections.abc import Mapping
 from importlib import resources
 from pathlib import Path
@@ -15,6 +16,9 @@ from .scoring import Scoring
 from .treebank.sources import read_sources
 
 Section = dict[str, Any]
+
+# A bare name in one of these places stands for a section with that one key.
+_SHORTHANDS = {"model": "name", "method": "@probe_methods", "decoder": "@probe_decoders"}
 
 
 def protocols() -> list[str]:
@@ -83,11 +87,12 @@ def _merge(base: Section, layer: Mapping[str, Any]) -> Section:
     """Sections merge, but naming another method or decoder drops the old one's options."""
     merged = dict(base)
     for key, value in layer.items():
-        old = merged.get(key)
-        if isinstance(old, str) and key in ("method", "decoder"):
-            old = {f"@probe_{key}s": old}
-        if isinstance(value, Mapping) and isinstance(old, Mapping):
+        if key in _SHORTHANDS and isinstance(value, str | os.PathLike):
+            value = {_SHORTHANDS[key]: os.fspath(value)}
+        if isinstance(value, Mapping):
+            old = merged.get(key)
+            old = old if isinstance(old, Mapping) else {}
             renamed = any(k.startswith("@") and old.get(k) != v for k, v in value.items())
-            value = value if renamed else _merge(dict(old), value)
+            value = _merge({} if renamed else dict(old), value)
         merged[key] = value
     return merged

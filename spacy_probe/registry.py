@@ -14,6 +14,11 @@ import catalogue
 from .errors import ProbeError, require_choice
 
 Spec = str | Mapping[str, Any]
+_CHECKED_TYPES = {
+    int: ((int,), "a whole number"),
+    float: ((int, float), "a number"),
+    bool: ((bool,), "true or false"),
+}
 
 
 class Parts(catalogue.Registry):
@@ -50,8 +55,11 @@ class Parts(catalogue.Registry):
         name = options.pop(self.marker)
         factory = self.get(name)
         signature = inspect.signature(factory)
-        for option in options:
+        for option, value in options.items():
             require_choice(f"{name} option", option, signature.parameters)
+            kinds, wording = _CHECKED_TYPES.get(signature.parameters[option].annotation, (None, ""))
+            if kinds and type(value) not in kinds:
+                raise ProbeError(f"The {name} option {option} must be {wording}, not {value!r}.")
         try:
             signature.bind(**options)
         except TypeError as error:

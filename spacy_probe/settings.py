@@ -42,19 +42,17 @@ def load_settings(
     *,
     protocol: str | None = None,
     config: StrPath | None = None,
-    model: StrPath | Mapping[str, Any] | None = None,
     overrides: Mapping[str, Any] | None = None,
     **options: Any,
 ) -> Settings:
-    """`options` are `method`, `decoder`, `precision` and `token_budget`; None leaves one unset."""
+    """`options` are the keys of the `[probe]` section. None leaves one unset."""
     defaults = {
-        "model": {"name": _MODELS.get(lang, _MULTILINGUAL)},
+        "model": _MODELS.get(lang, _MULTILINGUAL),
         "method": "saliency",
         "decoder": "eisner",
         "precision": "float32",
         "token_budget": None,
     }
-    options["model"] = model if model is None or isinstance(model, Mapping) else {"name": model}
     given = {"probe": {key: value for key, value in options.items() if value is not None}}
     merged = layered_config(
         protocol, config, given, nested(overrides or {}), defaults={"probe": defaults}

@@ -1,6 +1,7 @@
 """Any masked LM, through its own transformers code, with only its linear layers exchanged."""
 
 import copy
+from functools import cached_property
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -41,17 +42,23 @@ class StockNetwork:
         return torch.stack(self.model.base_model(ids, output_attentions=True).attentions, dim=1)
 
     def logits(self, top: Tensor) -> Tensor:
-        """(read, vocabulary). Heads have no common name, so run the model with `top` swapped in."""
-        from transformers.modeling_outputs import BaseModelOutputWithPoolingAndCrossAttentions
+        """(read, vocabulary)"""
+        return self._head(inputs_embeds=top[None]).logits[0]
 
-        output = BaseModelOutputWithPoolingAndCrossAttentions(last_hidden_state=top[None])  # type: ignore[arg-type]
-        base = self.model.base_model
-        base.forward = lambda *arguments, **options: output
-        try:
-            return self.model(inputs_embeds=top[None]).logits[0]
-        finally:
-            del base.forward
+    @cached_property
+    def _head(self) -> Any:
+        """Heads have no common name, so this is the whole model with its encoder cut out."""
+        head = copy.copy(self.model)
+        head._modules = self.model._modules | {self.model.base_model_prefix: _NoEncoder()}
+        return head
 
     def piece_logits(self, top: Tensor, pieces: Tensor) -> Tensor:
         """(read,): the logit of one given piece at each position."""
         return self.logits(top).gather(1, pieces[:, None])[:, 0]
+
+
+class _NoEncoder(torch.nn.Module):
+    def forward(self, *unused: Any, inputs_embeds: Any, **unused_options: Any) -> Any:
+        from transformers.modeling_outputs import BaseModelOutputWithPoolingAndCrossAttentions
+
+        return BaseModelOutputWithPoolingAndCrossAttentions(last_hidden_state=inputs_embeds)

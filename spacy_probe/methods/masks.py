@@ -22,7 +22,9 @@ class Batch(NamedTuple):
 class Masks:
     """A list of passes over a stack. Each masks up to two units, which are words or pieces."""
 
-    def __init__(self, stack: Stack, unit_of: np.ndarray, inputs: np.ndarray, units: np.ndarray) -> None:
+    def __init__(
+        self, stack: Stack, unit_of: np.ndarray, inputs: np.ndarray, units: np.ndarray
+    ) -> None:
         self.stack = stack
         self.unit_of = unit_of  # (inputs, length): each piece's unit
         self.inputs = inputs  # (passes,)

@@ -73,7 +73,7 @@ def replicate(
         page = report_html(runs, [tables for _, tables in finished.values()])
         write_file(Path(output, f"thesis-{lang}.html"), page)
 
-    result, tables = run("wu-2020", papers["wu"]["treebank"], None, "wu-2020")
+    result, tables = run("wu-2020", papers["wu"]["treebank"], papers["wu"]["model"], "wu-2020")
     figures += _wu_figures(papers["wu"], result, tables)
     table = pd.DataFrame(figures, columns=["source", "figure", "published", "reproduced", "note"])
     table = table.astype({"published": float, "reproduced": float})

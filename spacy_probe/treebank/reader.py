@@ -90,6 +90,8 @@ def _blocks(source: Source) -> Iterator[tuple[list[str], list[Row], int]]:
         except ParseException as error:
             raise ProbeError(f"{source.name}, line {number}: {error}") from None
         first = first if rows else number
+        if number != first + len(rows):
+            raise ProbeError(f"{source.name}, line {number - 1}: a blank line splits a sentence.")
         rows.append(row)
         words += row.is_word
     if rows and not words:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from importlib.util import find_spec
 from itertools import pairwise
 
 import spacy
@@ -37,8 +38,8 @@ def span_sentence(span: Span, number: int) -> Sentence:
 def text_sentences(lines: Iterable[str], lang: str, source: str = "text") -> list[Sentence]:
     """Tokenize with spaCy's rules for the language. No sentence runs over a line end."""
     try:
-        known = spacy.util.find_matching_language(lang)
-        nlp = spacy.blank(known or "xx")
+        has_rules = lang.isidentifier() and find_spec(f"spacy.lang.{lang}")
+        nlp = spacy.blank(lang if has_rules else "xx")
     except ImportError as error:
         raise ProbeError(f"Cannot tokenize {lang!r} text: {error}") from None
     sentences: list[Sentence] = []

@@ -1,0 +1,139 @@
+import os
+import re
+import subprocess
+import sys
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from helpers import HOSTILE, SAMPLE, TINY, sentence
+from hypothesis import given
+from hypothesis import strategies as st
+
+import spacy_probe as sp
+from spacy_probe.drawing import Markup, pdf
+from spacy_probe.drawing.scene import STYLES, Path, Text, text_width
+from spacy_probe.drawing.tree import arc_levels, tree_scene
+from spacy_probe.drawing.view import Parse, View
+from spacy_probe.pipeline.docs import sentence_doc
+
+GOLD = Parse("gold", np.array([2, 3, 0, 3]), ["det", "nsubj", "root", "obj"], True)
+VIEW = View(
+    ["the", "owl", "ate", "mice"], Parse("probe", np.array([2, 0, 2, 1])), GOLD, np.ones((4, 4))
+)
+
+
+def texts(markup):
+    return [
+        node.text
+        for node in ElementTree.fromstring(markup).iter("{http://www.w3.org/2000/svg}text")
+    ]
+
+
+def word_marks(scene):
+    return [mark for mark in scene.marks if isinstance(mark, Text) and mark.size == 15]
+
+
+def test_gold_is_above_and_each_verdict_below_has_its_own_style():
+    scene = tree_scene(VIEW)
+    line = word_marks(scene)[0].y
+    arcs = [m for m in scene.marks if isinstance(m, Path) and m.word and not m.filled]
+    below = [all(float(y) > line for y in re.findall(r",([\d.]+)", arc.data)) for arc in arcs]
+    assert below == [False] * 4 + [True] * 4
+    assert [arc.style for arc in arcs[4:]] == [
+        STYLES[v] for v in ("correct", "wrong", "reversed", "wrong")
+    ]
+    assert texts(scene.svg()).count("root") == 2
+
+
+@given(st.integers(1, 60).flatmap(lambda n: st.lists(st.integers(0, n), min_size=n, max_size=n)))
+def test_any_graph_is_drawn_within_bounds_without_overlap(heads):
+    words = [("长" if head % 2 else "w") * (1 + head % 7) for head in heads]
+    parse = Parse("p", np.array(heads), ["nsubj:pass"] * len(heads))
+    scene = tree_scene(View(words, parse._replace(labels=None), parse))
+    edges = [
+        m.x + side * text_width(m.text, m.size) / 2 for m in word_marks(scene) for side in (-1, 1)
+    ]
+    assert edges == sorted(edges) and edges[0] > 0 and edges[-1] < scene.width
+    assert all(0 < m.y < scene.height for m in scene.marks if isinstance(m, Text))
+    levels = arc_levels(parse.heads)
+    cells = [
+        (gap, level) for w, level in levels.items() for gap in range(*sorted((w, heads[w] - 1)))
+    ]
+    assert len(cells) == len(set(cells))
+
+
+def test_arabic_runs_from_the_right():
+    scene = tree_scene(View(["طار", "الطائر", "."], Parse("p", np.array([0, 1, 1]))))
+    positions = [mark.x for mark in word_marks(scene)]
+    assert positions == sorted(positions, reverse=True)
+
+
+def test_docs_spans_lists_and_two_probes(make_nlp):
+    nlp = make_nlp()
+    nlp.add_pipe(
+        "saliency_parser", name="other", config={"model": {"name": TINY}, "decoder": "argmax"}
+    )
+    gold = next(sp.read_conllu(SAMPLE, nlp.vocab))
+    assert "above: gold" in texts(sp.render(gold))
+    assert {"above: gold; below: other", "nsubj", "wrong"} <= set(texts(sp.render(nlp(gold))))
+    assert "…" in texts(sp.render(gold[3:5]))
+    doc = nlp("Owls  hoot. Herons wade.")
+    assert sp.render([doc, doc[4:]]).count("<svg") == 3
+    assert texts(sp.render(doc[:4]))[:4] == ["below: other", "Owls", "hoot", "."]
+    both = sp.render(gold, "saliency_parser", against="other")
+    assert {"above: other; below: saliency_parser", "different"} <= set(texts(both))
+    assert both in both._repr_html_()
+    assert texts(sp.render_heatmap(gold)).count("ferry") == 2
+    with pytest.raises(sp.ProbeError, match="Did you mean 'other'"):
+        sp.render(doc, "othr")
+    with pytest.raises(sp.ProbeError, match="Run the saliency_parser first"):
+        sp.render(nlp.make_doc("Owls hoot."))
+
+
+def test_text_stays_text(nlp, tmp_path):
+    words = [*HOSTILE, "a\x0bb"]
+    doc = nlp(sentence_doc(sentence(words, range(len(words)), words), nlp.vocab))
+    assert all(texts(sp.render(doc)).count(word) == 2 for word in HOSTILE[1:])
+    assert texts(sp.render_heatmap(doc)).count("a&b") == 2
+    for kind in ("tex", "pdf"):
+        sp.render(doc).save(tmp_path / f"a.{kind}")
+    source = (tmp_path / "a.tex").read_text()
+    assert "\\input" not in source and source.count(r"\&") == len(words) - 1
+    assert (tmp_path / "a.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_tikz_has_every_arc(tmp_path):
+    Markup.of([VIEW]).save(tmp_path / "a.tex")
+    edges = re.findall(
+        r"\\depedge\[(edge below)?.*\]\{(\d)\}\{(\d)\}", (tmp_path / "a.tex").read_text()
+    )
+    assert [(bool(b), h + d) for b, h, d in edges] == [
+        (False, "21"), (False, "32"), (False, "34"), (True, "21"), (True, "23"), (True, "14"),
+    ]  # fmt: skip
+
+
+def test_a_pdf_is_refused_rather_than_printed_with_boxes(monkeypatch, tmp_path):
+    monkeypatch.setattr(pdf.font_manager, "findSystemFonts", list)
+    with pytest.raises(sp.ProbeError, match="No installed font has '鹳'"):
+        Markup.of([View(["鹳"], Parse("p", np.array([0])))]).save(tmp_path / "a.pdf")
+
+
+def test_another_process_writes_the_same_bytes(cli, saved, tmp_path):
+    script = (
+        "import sys; from spacy_probe import load_run; from spacy_probe.drawing import Markup, view\n"
+        "picture = Markup.of([view.run_view(load_run(sys.argv[1]), 33)])\n"
+        "for kind in ('svg', 'pdf', 'tex'): picture.save(f'{sys.argv[2]}/b.{kind}')"
+    )
+    environment = os.environ | {"PYTHONHASHSEED": "7"}
+    subprocess.run([sys.executable, "-c", script, saved, tmp_path], env=environment, check=True)
+    for kind in ("svg", "pdf", "tex"):
+        cli("render", "--run", saved, "--sentence", "sample-34", "--output", tmp_path / f"a.{kind}")
+        assert (tmp_path / f"a.{kind}").read_bytes() == (tmp_path / f"b.{kind}").read_bytes()
+
+
+def test_the_command_draws_a_text(cli, tiny_folder, saved):
+    drawn = cli("render", "Owls hoot. Herons wade.", "--model", tiny_folder, "--heatmap").stdout
+    assert texts(drawn).count("Herons") == 2
+    assert "Its ids run from" in cli("render", "--run", saved, "--sentence", "x", code=1).stderr
+    assert "Unknown extension" in cli("render", "Owls hoot.", "-o", "a.png", code=1).stderr
