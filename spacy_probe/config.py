@@ -39,7 +39,7 @@ def read_config(path: StrPath, sections: tuple[str, ...]) -> Section:
         raise ProbeError(f"{path} is not a valid config: {' '.join(str(error).split())}") from None
     for name in config:
         require_choice(f"section in {path}:", name, sections)
-    return config
+    return {name: config.get(name, {}) for name in sections}
 
 
 def layered_config(

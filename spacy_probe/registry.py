@@ -13,7 +13,6 @@ import catalogue
 
 from .errors import ProbeError, require_choice
 
-Spec = str | Mapping[str, Any]
 _CHECKED_TYPES = {
     int: ((int,), "a whole number"),
     float: ((int, float), "a number"),
@@ -37,22 +36,19 @@ class Parts(catalogue.Registry):
         return name in self.get_all()
 
     def get(self, name: str) -> Any:
-        parts = self.get_all()
-        require_choice(self.kind.removesuffix("s"), name, sorted(parts))
-        return parts[name]
-
-    def block(self, spec: Spec) -> dict[str, Any]:
-        """A name or a block, as a block."""
-        return {self.marker: spec} if isinstance(spec, str) else dict(spec)
+        importlib.import_module(f"spacy_probe.{self.kind}")
+        return super().get(name)
 
     def build(self, spec: Any) -> Any:
         """The part that a name or a block describes. A ready part passes through."""
         if dataclasses.is_dataclass(spec):
             return spec
-        options = self.block(spec) if isinstance(spec, str | Mapping) else {}
-        if self.marker not in options:
+        block = {self.marker: spec} if isinstance(spec, str) else spec
+        if not isinstance(block, Mapping) or self.marker not in block:
             raise ProbeError(f"Expected a name or a block with {self.marker!r}, not {spec!r}.")
+        options = dict(block)
         name = options.pop(self.marker)
+        require_choice(self.kind.removesuffix("s"), name, sorted(self.get_all()))
         factory = self.get(name)
         signature = inspect.signature(factory)
         for option, value in options.items():

@@ -132,8 +132,8 @@ KILLED_MID_WRITE = """
 import os, pathlib, sys
 sys.modules["spacy"] = sys.modules["thinc"] = None  # the engine must not need them
 from spacy_probe import cache, encoder, engine, registry, treebank
-rename, left = pathlib.Path.replace, iter(range(10))
-pathlib.Path.replace = lambda *a: os.kill(os.getpid(), 9) if next(left, None) is None else rename(*a)
+rename, left = pathlib.Path.replace, [*range(11)]
+pathlib.Path.replace = lambda *a: rename(*a) if left.pop() else os.kill(os.getpid(), 9)
 model, corpus, folder = sys.argv[1:]
 words = [sentence.words for sentence in treebank.read_treebank(corpus).sentences]
 ready = encoder.Encoder(encoder.load_checkpoint(model))

@@ -1,4 +1,4 @@
-"""The wheel, and spaCy's own ways of shipping a pipeline, each in a process outside the checkout."""
+"""The wheel, and spaCy's own ways of shipping a pipeline, each tried outside the checkout."""
 
 import os
 import shutil
@@ -38,13 +38,14 @@ def source(tmp_path_factory):
 USER = """
 import sys, spacy
 nlp = spacy.blank("en")
-early = sorted(name for name in sys.modules if name.partition(".")[0] in ("pandas", "captum", "conllu"))
+early = {"pandas", "captum", "conllu", "spacy_probe.engine"} & set(sys.modules)
 assert not early, early
 nlp.add_pipe("saliency_parser", config={"model": {"name": sys.argv[1]}, "protocol": "best"})
 print(sum(token.head == token for token in nlp("Owls hoot at night.")))
 from spacy.cli._util import setup_cli
 print(sys.modules["spacy_probe"].__file__)
-sys.argv[1:] = ["probe", "evaluate", sys.argv[2], "--model", sys.argv[1], "--protocol", "wu-2020", "-o", "out"]
+options = ["--model", sys.argv[1], "--protocol", "wu-2020", "-o", "out"]
+sys.argv[1:] = ["probe", "evaluate", sys.argv[2], *options]
 setup_cli()
 """
 
@@ -93,8 +94,9 @@ def test_assemble_then_package_then_load_offline(make_nlp, tmp_path):
     spacy_command("package", tmp_path / "pipeline", tmp_path / "packages", "--build", "none")
     (package,) = (tmp_path / "packages").iterdir()
     assert "spacy-probe" in (package / "meta.json").read_text().replace("_", "-")
+    python("setup.py", "build", "--build-lib", tmp_path / "site", cwd=package)
     script = (
         "import en_pipeline; print([t.head.i for t in en_pipeline.load()('Owls hoot at night.')])"
     )
-    printed = python("-c", script, cwd=package, env=os.environ | {"HF_HUB_OFFLINE": "1"})
+    printed = python("-c", script, cwd=tmp_path / "site", env=os.environ | {"HF_HUB_OFFLINE": "1"})
     assert printed.strip() == str([token.head.i for token in nlp("Owls hoot at night.")])

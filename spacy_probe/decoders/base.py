@@ -56,7 +56,7 @@ def decode(
         shown = [words[position] for position in seen]
         if isinstance(decoder, RootedDecoder):
             start = None if impact.start is None else impact.start[seen]
-            root = int(np.abs(seen - gold_root).argmin()) if decoder.reads_gold else None  # type: ignore[operator]
+            root = int(np.abs(seen - gold_root).argmin()) if decoder.reads_gold else None
             found = decoder.heads_given(Impact(matrix, start), shown, root)
         else:
             found = np.asarray(decoder.heads(matrix, shown))

@@ -9,7 +9,7 @@ from .scene import MUTED, STYLES, Path, Scene, Text, text_width
 from .view import UNDRAWN_HEADS, Parse, View
 
 _WORD_SIZE, _LABEL_SIZE, _NOTE_SIZE = 15, 10.5, 11
-_MARGIN, _GAP, _PORT = 12, 12, 6  # around all; between words; between arc ends at one word
+_MARGIN, _GAP, _PORT = 18, 12, 6  # around all; between words; between arc ends at one word
 _ARROW = 5
 
 

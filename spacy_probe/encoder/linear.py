@@ -52,8 +52,8 @@ class _Product:
 
     def __call__(self, x: Tensor, gelu: bool = False) -> Tensor:
         if self.packed:
-            after = ("gelu", [], "none") if gelu else ("none", [], "")
-            return torch.ops.mkldnn._linear_pointwise(x, self.weight, self.bias, *after)
+            then, variant = ("gelu", "none") if gelu else ("none", "")
+            return torch.ops.mkldnn._linear_pointwise(x, self.weight, self.bias, then, [], variant)
         y = F.linear(x, self.weight, self.bias)
         return F.gelu(y) if gelu else y
 

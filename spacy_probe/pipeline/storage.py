@@ -51,8 +51,12 @@ class StoredTree(NamedTuple):
 
 
 def records_of(token: Token, slot: str) -> dict[str, Record]:
-    # Reading `token._` would store the default, and is several times slower.
-    return token.doc.user_data.get(("._.", slot, token.idx, None)) or {}
+    return token.doc.user_data.get(_key(token, slot)) or {}
+
+
+def _key(token: Token, slot: str) -> Any:
+    """Where spaCy keeps `token._.<slot>`. Going through `token._` is several times slower."""
+    return "._.", slot, token.idx, None
 
 
 def store(
@@ -71,7 +75,7 @@ def store(
             "head": offset,
         }
         others = {key: value for key, value in records_of(token, slot).items() if key != name}
-        span.doc.user_data["._.", slot, token.idx, None] = others | {name: record | extra}
+        span.doc.user_data[_key(token, slot)] = others | {name: record | extra}
 
 
 def impact_rows(matrix: np.ndarray) -> list[Record]:
@@ -115,7 +119,8 @@ def probe_names(doc: Doc) -> list[str]:
 def set_parse(doc: Doc, heads: np.ndarray, relations: Sequence[str]) -> None:
     """Fill `token.head` and `token.dep_`. `heads` are offsets, and 0 for a root."""
     labels = np.array([doc.vocab.strings.add(relation) for relation in relations], np.uint64)
-    doc.from_array(["HEAD", "DEP"], np.column_stack([heads.astype(np.uint64), labels]))
+    columns: Any = np.column_stack([heads.astype(np.uint64), labels])
+    doc.from_array(["HEAD", "DEP"], columns)
 
 
 def offsets(heads: np.ndarray) -> np.ndarray:

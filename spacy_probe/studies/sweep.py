@@ -55,7 +55,7 @@ def sweep(
     runner: Runner | None = None,
 ) -> pd.DataFrame:
     """A row of scores for every combination. With `output`, also tables and a report there."""
-    sections = {"sweep": {}, "scoring": {}} | read_config(config, ("sweep", "scoring"))
+    sections = read_config(config, ("sweep", "scoring"))
     options = sections["sweep"] | dict(overrides or {})
     require_known(options, "sweep", _Plan)
     plan, scoring, runner = _Plan(**options), scoring_of(sections), runner or Runner()

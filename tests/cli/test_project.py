@@ -20,7 +20,7 @@ def project_run(folder, command, *arguments):
 
 
 def test_any_treebank_runs_whatever_its_name(project, tiny_folder):
-    name = "my owl's $HOME; (1).conllu"
+    name = "my owl's 鹳; (1).conllu"
     shutil.copy(SAMPLE, project / name)
     options = ["--vars.treebank", name, "--vars.model", tiny_folder, "--vars.limit", "3"]
     assert project_run(project, "evaluate", *options).exit_code == 0
@@ -31,6 +31,7 @@ def test_any_treebank_runs_whatever_its_name(project, tiny_folder):
 def test_a_misspelt_variable_is_refused_in_our_projects_only(project):
     result = project_run(project, "evaluate", "--vars.treebnk", "x", "--dry")
     assert result.exit_code == 1 and "Did you mean 'treebank'" in result.stderr
+    assert "cannot pass" in project_run(project, "evaluate", "--vars.treebank", "$a").stderr
     (project / "project.yml").write_text("commands: [{name: a, script: [echo]}]")
     assert project_run(project, "a", "--vars.new", "x", "--dry").exit_code == 0
 

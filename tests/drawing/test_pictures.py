@@ -121,7 +121,8 @@ def test_a_pdf_is_refused_rather_than_printed_with_boxes(monkeypatch, tmp_path):
 
 def test_another_process_writes_the_same_bytes(cli, saved, tmp_path):
     script = (
-        "import sys; from spacy_probe import load_run; from spacy_probe.drawing import Markup, view\n"
+        "import sys; from spacy_probe import load_run\n"
+        "from spacy_probe.drawing import Markup, view\n"
         "picture = Markup.of([view.run_view(load_run(sys.argv[1]), 33)])\n"
         "for kind in ('svg', 'pdf', 'tex'): picture.save(f'{sys.argv[2]}/b.{kind}')"
     )

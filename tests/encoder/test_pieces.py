@@ -32,7 +32,7 @@ def test_windows_fit_and_cover_every_word(encoder, sizes):
 def test_a_sentence_beyond_the_window_becomes_one_tree(encoder):
     narrow = Encoder(encoder.checkpoint)
     narrow.split = Splitter(encoder.checkpoint.tokenizer, 10)
-    words = ["the", "old", "man", "saw", "a", "red", "boat", "on", "the", "lake", "and", "it", "was", "far", "from", "home"]
+    words = [*"abcdefghijklmnop"]
     whole = matrix(narrow, "saliency", words)
     first, second = (matrix(encoder, "saliency", part) for part in (words[:8], words[4:12]))
     assert_close(whole[:4, :8], first[:4])
