@@ -2,6 +2,7 @@
 
 import logging
 import math
+import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -13,6 +14,7 @@ from .encoder import Encoder
 from .engine import Job, JobResult, run_job
 from .errors import ProbeError, require_positive
 
+_CPUS_PER_WORKER = 4  # every actor holds a model, so one per CPU could exhaust the memory
 _TASKS_PER_WORKER = 16  # enough to even out the load, few enough that scheduling costs little
 _MOST_JOBS_PER_TASK = 32  # what a killed worker, or an interrupted run, has to do again
 
@@ -21,7 +23,7 @@ _MOST_JOBS_PER_TASK = 32  # what a killed worker, or an interrupted run, has to 
 class RayExecutor:
     """One model per actor: on a GPU each, or on an even share of the CPUs.
 
-    Without `address` it starts a local Ray. `workers` defaults to one per GPU or per CPU.
+    Without `address` it starts a local Ray. `workers` defaults to one per GPU, or per four CPUs.
     """
 
     address: str | None = None
@@ -34,18 +36,19 @@ class RayExecutor:
     def __call__(self, encoder: Encoder, jobs: Sequence[Job]) -> Iterator[tuple[Job, JobResult]]:
         ray = self._connect()
         on_gpu = encoder.device.type == "cuda"
-        workers, threads = self._share(ray, "GPU" if on_gpu else "CPU")
+        workers, threads = self._share(ray, on_gpu)
         tasks = max(workers * _TASKS_PER_WORKER, math.ceil(len(jobs) / _MOST_JOBS_PER_TASK))
         # The model and the jobs travel through Ray's object store, once to each node.
         model = (encoder.checkpoint, encoder.precision, encoder.device.type, encoder.token_budget)
-        results = ray.data.range(len(jobs), override_num_blocks=min(tasks, len(jobs))).map_batches(
+        numbers = [{"id": number} for number in range(len(jobs))]
+        dataset = ray.data.from_items(numbers, override_num_blocks=min(tasks, len(jobs)))
+        results = dataset.map_batches(
             _Worker,
             fn_constructor_args=([ray.put(model), ray.put(list(jobs))], threads),
             compute=ray.data.ActorPoolStrategy(size=min(workers, len(jobs))),
             batch_size=None,
-            num_cpus=0,  # threads are shared out above; a reservation would starve the input task
+            num_cpus=threads,
             num_gpus=int(on_gpu),
-            scheduling_strategy="SPREAD",
         )
         for batch in results.iter_batches(batch_size=None):
             for index, result in zip(batch["id"], batch["result"], strict=True):
@@ -58,6 +61,7 @@ class RayExecutor:
         except ImportError:
             raise ProbeError("Ray is missing. Install this package with its `ray` extra.") from None
         if not ray.is_initialized():
+            os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
             try:
                 ray.init(
                     self.address or "local", include_dashboard=False, logging_level=logging.ERROR
@@ -68,13 +72,22 @@ class RayExecutor:
         logging.getLogger("ray.data").setLevel(logging.ERROR)
         return ray
 
-    def _share(self, ray: Any, resource: str) -> tuple[int, int]:
-        """The number of actors, and of threads for each."""
-        have = {name: int(ray.cluster_resources().get(name, 0)) for name in ("CPU", "GPU")}
-        workers = self.workers or have[resource]
-        if not 0 < workers <= have[resource]:
-            raise ProbeError(f"Ray has {have[resource]} {resource}s: too few for {workers or 1}.")
-        return workers, max(1, have["CPU"] // workers)
+    def _share(self, ray: Any, on_gpu: bool) -> tuple[int, int]:
+        """The number of actors, and the CPUs of each, such that all of them find a node."""
+        nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]
+
+        def places(threads: int) -> int:
+            by_cpu = (node.get("CPU", 0) // threads for node in nodes)
+            by_gpu = (node.get("GPU", 0) if on_gpu else math.inf for node in nodes)
+            return int(sum(map(min, by_cpu, by_gpu)))
+
+        widest = int(max(node.get("CPU", 0) for node in nodes))
+        usual = 1 if on_gpu else max(1, min(_CPUS_PER_WORKER, widest))
+        workers = self.workers or max(1, places(usual))
+        if workers > places(1):
+            kind = "GPUs" if on_gpu else "CPUs"
+            raise ProbeError(f"Ray has {places(1)} {kind}, too few for {workers} workers.")
+        return workers, max(n for n in range(1, widest + 1) if places(n) >= workers)
 
 
 class _Worker:

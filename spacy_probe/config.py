@@ -37,6 +37,8 @@ def read_config(path: StrPath, sections: tuple[str, ...]) -> Section:
         config = dict(Config().from_str("\n".join(read_sources(path)[0].lines)))
     except (configparser.Error, ConfigValidationError) as error:
         raise ProbeError(f"{path} is not a valid config: {' '.join(str(error).split())}") from None
+    if not config:
+        raise ProbeError(f"{path} sets nothing. Its sections may be: {', '.join(sections)}.")
     for name in config:
         require_choice(f"section in {path}:", name, sections)
     return {name: config.get(name, {}) for name in sections}

@@ -93,12 +93,12 @@ def measure(
     for words, inputs in windows.items():
         stored = {passes: cache.load(key(passes, inputs)) for passes in wanted} if cache else {}
         known = {passes: values for passes, values in stored.items() if values is not None}
-        if len(words) > 1 and len(known) < len(wanted):
+        if words and len(known) < len(wanted):
             partly[words] = known
             pending[tuple(passes for passes in wanted if passes not in known)].append(words)
         else:
             finish(words, known)
-            reused += len(places[words]) if len(words) > 1 else 0
+            reused += len(places[words]) if known else 0
 
     jobs = [job for item in pending.items() for job in _jobs(encoder, *item, windows)]
     with tqdm(

@@ -21,7 +21,7 @@ def stop_ray():
 
 
 def test_ray_gives_the_same_run_and_fills_the_drivers_cache(run, tiny_folder, tmp_path):
-    runner = sp.Runner(tmp_path, executor=sp.RayExecutor(workers=1))
+    runner = sp.Runner(tmp_path, executor=sp.RayExecutor(workers=min(2, os.cpu_count())))
     on_ray = sp.evaluate(SAMPLE, model=tiny_folder, runner=runner)
     assert np.array_equal(on_ray.model.heads, run.model.heads)
     assert_close(on_ray.impacts[9].matrix, run.impacts[9].matrix)
@@ -42,9 +42,14 @@ def test_a_killed_worker_is_replaced(encoder, tmp_path):
 
     corpus = [["owl"] * size for size in range(2, 7)]
     method = DiesOnce(str(tmp_path / "died"))
-    (impacts,) = measure(encoder, [method], corpus, executor=sp.RayExecutor(workers=1)).impacts
+    (impacts,) = measure(encoder, [method], corpus, executor=sp.RayExecutor()).impacts
     assert (tmp_path / "died").exists()
     assert [impact.matrix.max() for impact in impacts] == [2, 3, 4, 5, 6]
+
+
+def test_too_many_workers_are_refused_rather_than_left_waiting(encoder):
+    with pytest.raises(sp.ProbeError, match="too few for 9999 workers"):
+        list(sp.RayExecutor(workers=9999)(encoder, []))
 
 
 def test_ray_is_optional(encoder, monkeypatch):

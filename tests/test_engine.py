@@ -74,6 +74,12 @@ def test_the_cache_is_keyed_by_all_that_matters(encoder, tiny_folder, tmp_path):
     assert reused(reduced) == 0
 
 
+@pytest.mark.parametrize("name", ["saliency", "perturbed_masking", "occlusion", "priors"])
+def test_one_word_and_repeated_sentences_count_as_reused(encoder, tmp_path, name):
+    corpus = [["Yes"], ["No"], ["a", "b"], ["a", "b"], [" "]]
+    assert [cached(encoder, tmp_path, corpus, name)[1] for _ in range(2)] == [0, 4]
+
+
 def test_editing_a_method_of_ones_own_misses_the_cache(encoder, tmp_path):
     def value(function):
         own = dataclass(frozen=True)(type("Own", (SimpleMethod,), {"measure": function}))

@@ -46,6 +46,7 @@ def test_a_model_can_be_given_by_name_anywhere(tmp_path):
         ('[scoring]\naverage = "word"', "Did you mean 'words'"),
         ("[probe]\ntoken_budget = 0", "token_budget must be a whole number"),
         ("layer = 1", "is not a valid config"),
+        ("", "sets nothing"),
     ],
 )
 def test_bad_configs(tmp_path, text, message):

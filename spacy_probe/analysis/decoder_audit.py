@@ -57,12 +57,14 @@ def _findings(run: Run, told_roots: np.ndarray) -> dict[str, object]:
     table = words(run).assign(
         under_root=gold.at(gold.is_root, heads, False),
         under_told=heads == told_roots[gold.sentence] + 1 if len(told_roots) else np.nan,
+        under_grandparent=heads == gold.at(gold.head, gold.head, -1),
         flipped=gold.at(heads, gold.head, -1) == gold.id,
     )
     table = table[table["analysed"]]
     arguments = table[table["dep"].isin(PHENOMENA["argument structure"])]
     embedded = arguments[arguments["h_u"].map(main_relation).isin(_EMBEDDED_CLAUSES)]
     markers = table[table["dep"] == "case"]
+    prepositions = markers[markers["h_u"] != _POSSESSOR]
     summary = shift_summary(run).iloc[0]
     return {
         "reads_gold": run.reads_gold,
@@ -74,7 +76,8 @@ def _findings(run: Run, told_roots: np.ndarray) -> dict[str, object]:
         "main_arguments_shifted": arguments.loc[arguments["h_u"] == "root", "shifted"].mean(),
         "embedded_arguments_shifted": embedded["shifted"].mean(),
         "embedded_arguments_climb": embedded["under_root"].mean(),
-        "prepositions_flip": markers.loc[markers["h_u"] != _POSSESSOR, "flipped"].mean(),
+        "prepositions_flip": prepositions["flipped"].mean(),
+        "prepositions_climb": prepositions["under_grandparent"].mean(),
         "possessives_flip": markers.loc[markers["h_u"] == _POSSESSOR, "flipped"].mean(),
         "determiners_flip": table.loc[table["dep"] == "det", "flipped"].mean(),
     }

@@ -85,7 +85,9 @@ class RunnerOptions:
     gpu_id: Annotated[int, Option("--gpu-id", "-g", help="A GPU, or -1 for the CPU.")] = -1
     ray: Annotated[bool, Option("--ray", help="Run on a local Ray.")] = False
     ray_address: Annotated[str | None, Option(help="Run on this Ray cluster.")] = None
-    workers: Annotated[int | None, Option(help="Ray actors. Default: one per CPU or GPU.")] = None
+    workers: Annotated[int | None, Option(help="Ray actors. Default: one per GPU or 4 CPUs.")] = (
+        None
+    )
 
     def runner(self) -> "Runner":
         from ..cluster import RayExecutor

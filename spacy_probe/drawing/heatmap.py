@@ -6,7 +6,7 @@ import numpy as np
 
 from ..errors import ProbeError
 from ..matrices import off_diagonal
-from .scene import INK, MUTED, Path, Scene, Style, Text, rectangle, text_width
+from .scene import INK, MUTED, Path, Scene, Style, Text, text_width
 from .view import View
 
 _CELL, _SIZE, _MARGIN, _LONGEST = 16, 11, 10, 18
@@ -14,7 +14,7 @@ _SHADES = [
     "#{:02x}{:02x}{:02x}".format(*np.rint(rgb).astype(int))
     for rgb in np.linspace((250, 252, 255), (45, 125, 200), 16)
 ]
-_ABOVE, _BELOW, _DIAGONAL = Style(INK), Style("#e8420f"), Style("#dddddd")
+_ABOVE, _BELOW, _DIAGONAL = Style(INK), Style("#e8420f"), "#dddddd"
 
 
 def heatmap_scene(view: View) -> Scene:
@@ -27,11 +27,12 @@ def heatmap_scene(view: View) -> Scene:
     scene = Scene("heatmap", left + side + _MARGIN + label / 2)
     values = off_diagonal(np.maximum(view.impact, 0))
     peaks = np.maximum(values.max(axis=1, keepdims=True), np.finfo(np.float32).tiny)
-    cells = defaultdict(list)
-    for (i, j), shade in np.ndenumerate(np.rint(values / peaks * (len(_SHADES) - 1)).astype(int)):
-        x, y = left + j * _CELL, top + i * _CELL
-        cells[_DIAGONAL if i == j else Style(_SHADES[shade])].append(rectangle(x, y, _CELL, _CELL))
-    scene.marks += [Path("".join(squares), style, True) for style, squares in cells.items()]
+    cells = defaultdict(list)  # each a stroke as wide as it is long, the shortest square in SVG
+    for i, row in enumerate(np.rint(values / peaks * (len(_SHADES) - 1)).astype(int).tolist()):
+        for j, shade in enumerate(row):
+            stroke = f"M{left + j * _CELL},{top + i * _CELL + _CELL // 2}h{_CELL}"
+            cells[_DIAGONAL if i == j else _SHADES[shade]].append(stroke)
+    scene.marks += [Path("".join(cells[colour]), Style(colour, (), _CELL)) for colour in cells]
     for i, word in enumerate(words):
         y = top + i * _CELL
         scene.marks += [
@@ -56,7 +57,8 @@ def heatmap_scene(view: View) -> Scene:
 
 
 def _frame(x: int, y: int) -> Path:
-    return Path(rectangle(x + 1, y + 1, _CELL - 2, _CELL - 2), _ABOVE)
+    left, top, right, bottom = x + 1, y + 1, x + _CELL - 1, y + _CELL - 1
+    return Path(f"M{left},{top} {right},{top} {right},{bottom} {left},{bottom}Z", _ABOVE)
 
 
 def _dot(x: int, y: int) -> Path:

@@ -18,7 +18,6 @@ from ..words import is_blank
 from .scene import Path, Scene, Text
 
 _ALIGNMENT = {"start": "left", "middle": "center", "end": "right"}
-_LINE_WIDTH = 1.5
 
 
 def to_pdf(scenes: Sequence[Scene]) -> bytes:
@@ -40,11 +39,11 @@ def _figure(scene: Scene) -> Figure:
     axes.set_axis_off()
     for mark in scene.marks:
         if isinstance(mark, Path):
-            colour, dashes = mark.style
+            colour, dashes, width = mark.style
             patch = PathPatch(_outline(mark.data), fill=mark.filled, color=colour)
-            patch.set_linewidth(0 if mark.filled else _LINE_WIDTH)
+            patch.set_linewidth(0 if mark.filled else width)
             if dashes and not mark.filled:
-                patch.set_linestyle((0, [dash / _LINE_WIDTH for dash in dashes]))
+                patch.set_linestyle((0, [dash / width for dash in dashes]))
             axes.add_artist(patch)
         else:
             axes.text(
@@ -63,7 +62,10 @@ def _figure(scene: Scene) -> Figure:
 def _outline(data: str) -> Outline:
     parts = []
     for part in data.split("M")[1:]:
-        points = np.array(re.findall(r"-?[\d.]+", part), float).reshape(-1, 2)
+        start, _, across = part.partition("h")
+        points = np.array(re.findall(r"-?[\d.]+", start), float).reshape(-1, 2)
+        if across:
+            points = np.vstack([points, points + (float(across), 0)])
         closed = part.endswith("Z")
         parts.append(Outline(np.vstack([points, points[:1]]) if closed else points, closed=closed))
     return Outline.make_compound_path(*parts)

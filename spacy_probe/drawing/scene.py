@@ -7,6 +7,7 @@ from unicodedata import combining, east_asian_width
 
 from ..escaping import for_xml
 
+LINE_WIDTH = 1.5
 INK, MUTED = "#222222", "#666666"
 FONTS = "Arial, Helvetica, 'Liberation Sans', 'DejaVu Sans', sans-serif"
 
@@ -14,6 +15,7 @@ FONTS = "Arial, Helvetica, 'Liberation Sans', 'DejaVu Sans', sans-serif"
 class Style(NamedTuple):
     colour: str
     dashes: tuple[float, ...] = ()
+    width: float = LINE_WIDTH
 
 
 # From Okabe and Ito's palette, which readers with colour blindness can tell apart.
@@ -26,7 +28,7 @@ STYLES = {
 
 
 class Path(NamedTuple):
-    data: str  # SVG path data in M, L and Z, absolute
+    data: str  # SVG subpaths, each "Mx,y x,y ..." with an optional Z, or "Mx,yhdx"
     style: Style
     filled: bool = False
     word: int | None = None  # the dependent, from 1, whose arc this belongs to
@@ -59,7 +61,7 @@ class Scene:
         return (
             f'<svg xmlns="http://www.w3.org/2000/svg" class="{self.kind}" width="{width}"'
             f' height="{height}" viewBox="0 0 {width} {height}" direction="ltr"'
-            f' font-family="{FONTS}" stroke-width="1.5" stroke-linejoin="round"'
+            f' font-family="{FONTS}" stroke-width="{LINE_WIDTH}" stroke-linejoin="round"'
             f' style="max-width: none"><rect width="100%" height="100%" fill="#fff"/>'
             f"{''.join(body)}</svg>"
         )
@@ -80,16 +82,13 @@ def _ems(character: str) -> float:
     return 0.74 if character.isupper() or character == "w" else 0.62
 
 
-def rectangle(x: float, y: float, width: float, height: float) -> str:
-    return f"M{x:g},{y:g} {x + width:g},{y:g} {x + width:g},{y + height:g} {x:g},{y + height:g}Z"
-
-
 def _path(path: Path) -> str:
-    colour, dashes = path.style
+    colour, dashes, width = path.style
     if path.filled:
         return f'<path d="{path.data}" fill="{colour}"/>'
     dashed = f' stroke-dasharray="{" ".join(map(str, dashes))}"' if dashes else ""
-    return f'<path d="{path.data}" fill="none" stroke="{colour}"{dashed}/>'
+    wide = f' stroke-width="{width:g}"' if width != LINE_WIDTH else ""
+    return f'<path d="{path.data}" fill="none" stroke="{colour}"{dashed}{wide}/>'
 
 
 def _text(text: Text) -> str:

@@ -70,6 +70,15 @@ class Symmetrise(Transform):
         return (values + values.T) / 2
 
 
+@methods.register("transpose")
+@dataclass(frozen=True)
+class Transpose(Transform):
+    """Each word picks as its head the word that it affects most, not the one that affects it."""
+
+    def matrix(self, measured: Measured, words: Words) -> np.ndarray:
+        return self.method.matrix(measured, words).T
+
+
 @methods.register("pool_layers")
 @dataclass(frozen=True)
 class PoolLayers(Transform):

@@ -72,15 +72,18 @@ async function show(row, line) {
   element("title").textContent = row ? row.id : "No sentence matches.";
   element("tree").innerHTML = tree; // drawn and escaped by spacy_probe.drawing
   element("heatmap").innerHTML = heatmap;
-  if (!row?.marked.length) return;
-  element("tree").firstChild.classList.add("focus");
+  if (!row) return;
+  const drawing = element("tree").firstChild; // it shrinks to fit while legible, then scrolls
+  drawing.style.cssText = `max-width: 100%; min-width: ${0.7 * drawing.width.baseVal.value}px; height: auto`;
+  if (!row.marked.length) return;
+  drawing.classList.add("focus");
   for (const word of row.marked) {
     for (const part of element("pictures").querySelectorAll(`[data-word="${word}"]`)) {
       part.classList.add("marked");
     }
   }
-  const [frame, first] = [element("tree"), element("tree").querySelector(".marked")];
-  frame.scrollLeft = first.getBBox().x - frame.clientWidth / 2;
+  const [word, whole] = [drawing.querySelector(".marked"), drawing].map((part) => part.getBoundingClientRect());
+  element("tree").scrollLeft = word.left - whole.left - element("tree").clientWidth / 2;
 }
 
 function choose(name, match) {

@@ -17,6 +17,7 @@ def test_transforms(encoder):
     low, high = (matrix(encoder, "saliency", layer=layer) for layer in (0, 1))
     assert_close(matrix(encoder, "normalise"), shares(low))
     assert_close(matrix(encoder, "normalise", axis="column"), low / low.sum(axis=0))
+    assert_close(matrix(encoder, "transpose"), low.T)
     assert_close(matrix(encoder, "symmetrise"), (low + low.T) / 2)
     assert_close(matrix(encoder, "pool_layers", layers=[0, 1]), (shares(low) + shares(high)) / 2)
     assert_close(

@@ -1,0 +1,62 @@
+"""Runs each page's Python blocks and `spacy probe` lines in order, on a small 12-layer model."""
+
+import re
+import shlex
+
+import catalogue
+import pytest
+import transformers
+from helpers import ROOT, SAMPLE
+
+from spacy_probe import registry
+from spacy_probe.encoder import load_checkpoint
+from spacy_probe.treebank import read_treebank, to_conllu
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+NEEDS_MORE_THAN_A_LAPTOP = ("--ray", "--gpu-id", " replicate ")  # each has tests of its own
+
+
+@pytest.fixture(scope="module")
+def twelve_layers(tmp_path_factory, encoder):
+    folder = tmp_path_factory.mktemp("twelve")
+    config = transformers.BertConfig(hidden_size=24, intermediate_size=24, initializer_range=0.2)
+    transformers.BertForMaskedLM(config).save_pretrained(folder)
+    encoder.checkpoint.tokenizer.save_pretrained(folder)
+    return str(folder)
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch, twelve_layers, nlp):
+    """A project folder in which every treebank is a few sample sentences."""
+    for module in ("runner", "pipeline.masked_lm"):
+        monkeypatch.setattr(
+            f"spacy_probe.{module}.load_checkpoint",
+            lambda name, **options: load_checkpoint(twelve_layers, **options),
+        )
+    monkeypatch.setattr("catalogue.REGISTRY", catalogue.REGISTRY.copy())  # examples register parts
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "assets").mkdir()
+    (tmp_path / "configs").symlink_to(ROOT / "configs")
+    for name in re.findall(r"assets/\S+\.conllu", (ROOT / "project.yml").read_text()):
+        (tmp_path / name).write_text(to_conllu(read_treebank(SAMPLE).sentences[10:13]))
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_examples_run_and_links_lead_somewhere(page, project, cli):
+    text, namespace = page.read_text(), {}
+    for link in re.findall(r"\]\((?!http|#)([^)#]+)", text):
+        assert (page.parent / link).exists(), link
+    for language, block in re.findall(r"(?ms)^```(\w+)\n(.*?)^```", text):
+        if language == "python":
+            exec(block, namespace)
+        for line in block.replace("\\\n", " ").splitlines() if language == "sh" else ():
+            if line.startswith("spacy probe") and not any(
+                o in line for o in NEEDS_MORE_THAN_A_LAPTOP
+            ):
+                cli(*shlex.split(line, comments=True)[2:])
+
+
+def test_every_part_is_documented():
+    text = (ROOT / "docs/methods.md").read_text()
+    names = [*registry.methods.get_all(), *registry.decoders.get_all()]
+    assert [name for name in names if f"| `{name}` |" not in text] == []
