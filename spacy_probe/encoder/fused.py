@@ -10,6 +10,8 @@ from torch import Tensor
 from .linear import FrozenLinear
 from .stock import StockNetwork, Trace
 
+_SOFTMAX_WIDTH = 32  # torch's bfloat16 softmax is slow on the part of a row beyond a multiple
+
 
 @dataclass(frozen=True)
 class _Names:
@@ -47,14 +49,16 @@ def is_bert_family(config: Any) -> bool:
 
 
 def _attend(projected: Tensor) -> Tensor:
-    """(rows, length, 3, heads, head size) to (rows, length, hidden)."""
+    """(rows, length, 3, heads, head size) to (rows, length, hidden). Queries come scaled."""
     if projected.is_cpu and projected.dtype != torch.float32:
         # On a CPU, torch's fused kernel takes several times as long as this in bfloat16.
         query, key, value = projected.permute(2, 0, 3, 1, 4).contiguous().unbind()
-        context = ((query * query.shape[-1] ** -0.5) @ key.mT).softmax(-1) @ value
+        length = key.shape[-2]
+        scores = F.pad(query @ key.mT, (0, -length % _SOFTMAX_WIDTH), value=-torch.inf)
+        context = scores.softmax(-1)[..., :length].contiguous() @ value
     else:
         query, key, value = (part.transpose(1, 2) for part in projected.unbind(2))
-        context = F.scaled_dot_product_attention(query, key, value)
+        context = F.scaled_dot_product_attention(query, key, value, scale=1)
     return context.transpose(1, 2).flatten(2)
 
 
@@ -63,8 +67,11 @@ class _Layer:
 
     def __init__(self, module: Any, names: _Names, heads: int) -> None:
         parts = [module.get_submodule(name) for name in names.query_key_value]
-        weight = torch.cat([part.weight for part in parts])
-        self.project = FrozenLinear(weight, torch.cat([p.bias for p in parts]), parts[0].dtype)
+        weight, bias = torch.cat([p.weight for p in parts]), torch.cat([p.bias for p in parts])
+        hidden = len(parts[0].bias)
+        for values in (weight, bias):
+            values[:hidden] *= (hidden // heads) ** -0.5
+        self.project = FrozenLinear(weight, bias, parts[0].dtype)
         self.merge, self.expand, self.contract = map(module.get_submodule, names.linears)
         self.first_norm, self.second_norm = map(module.get_submodule, names.norms)
         self.heads = heads
