@@ -20,7 +20,8 @@ def default_folder() -> Path:
 
 
 def cache_key(*determinants: object) -> str:
-    return hashlib.sha256(json.dumps(determinants, sort_keys=True).encode()).hexdigest()
+    text = json.dumps(determinants, sort_keys=True, default=repr)
+    return hashlib.sha256(text.encode()).hexdigest()
 
 
 class Cache:

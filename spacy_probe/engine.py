@@ -110,8 +110,9 @@ def measure(
     ) as bar:
         for job, results in executor(encoder, jobs) if jobs else ():
             for words, result in zip(job.keys, results, strict=True):
-                for passes, values in result.items() if cache else ():
-                    cache.store(key(passes, windows[words]), values)  # type: ignore[union-attr]
+                if cache:
+                    for passes, values in result.items():
+                        cache.store(key(passes, windows[words]), values)
                 finish(words, partly.pop(words) | result)
             bar.update(job.cost)
     return Measurement([[found[i] for i in range(len(sentences))] for found in impacts], reused)
