@@ -48,7 +48,7 @@ thesis:
     statistics:
       left-branching words: 12889
       right-branching words, roots included: 8287
-      summed ID - HEAD, roots included: 9595
+      summed ID - HEAD, roots excluded: 9595
       mean frequency rank, top ten: 13
       mean frequency rank, bottom ten: 16
   zh:
@@ -93,7 +93,7 @@ thesis:
     statistics:
       left-branching words: 12262
       right-branching words, roots included: 9163
-      summed ID - HEAD, roots included: -14636
+      summed ID - HEAD, roots excluded: -14636
       mean frequency rank, top ten: 11
       mean frequency rank, bottom ten: 13
 

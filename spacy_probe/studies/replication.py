@@ -1,5 +1,6 @@
 """Both papers from start to finish, with their figures beside ours."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -21,11 +22,11 @@ from ..tables import format_table
 from ..treebank import Treebank, read_treebank
 
 _SHIFT_TABLES = {
-    "Tables 1-4": ("shift_phenomena", ["dep", "h_u"]),
-    "Table 6": ("shifts_by_dep", ["dep"]),
-    "Table 7": ("shifts_by_h_u", ["h_u"]),
-    "Table 8": ("shifts_by_h_b", ["h_b"]),
-    "Table 9": ("shifts_by_triple", ["dep", "h_u", "h_b"]),
+    "Tables 1-4": ["dep", "h_u"],
+    "Table 6": ["dep"],
+    "Table 7": ["h_u"],
+    "Table 8": ["h_b"],
+    "Table 9": ["dep", "h_u", "h_b"],
 }
 Figure = tuple[str, str, float, float | None, str]  # source, figure, published, reproduced, note
 
@@ -102,31 +103,36 @@ def _score(tables: Tables, system: str, metric: str) -> float:
     return scores.loc[system, metric]
 
 
+def _truncated(score: float) -> float:
+    """The thesis cuts its figures after four digits."""
+    return math.floor(score * 10**4) / 10**4
+
+
 def _thesis_figures(
     lang: str, part: dict[str, Any], finished: dict[str, tuple[Run, Tables]]
 ) -> Iterator[Figure]:
     source, shared = f"thesis, {lang}", next(iter(finished.values()))[1]
     for name, published in part["baselines"].items():
         for metric, value in published.items():
+            ours = _truncated(_score(shared, name, metric))
+            yield f"{source}, Table 4.1", f"{name} {metric}", value, ours, ""
+    for label, entry in part["models"].items():
+        found, note = {}, f"not run: {entry['name']} could not be loaded"
+        if label in finished:
+            tables, note = finished[label][1], ""
+            merged = tables["merged_relations"].query("system == 'model'")
+            found = dict(zip(merged["relation"], merged["accuracy"], strict=True))
+            found |= {m: _truncated(_score(tables, "model", m)) for m in ("uas", "uuas")}
+        for metric in ("uas", "uuas"):
             yield (
                 f"{source}, Table 4.1",
-                f"{name} {metric}",
-                value,
-                _score(shared, name, metric),
-                "",
+                f"{label} {metric}",
+                entry[metric],
+                found.get(metric),
+                note,
             )
-    for label, entry in part["models"].items():
-        tables = finished[label][1] if label in finished else None
-        note = "" if tables else f"not run: {entry['name']} could not be loaded"
-        for metric in ("uas", "uuas"):
-            ours = tables and _score(tables, "model", metric)
-            yield f"{source}, Table 4.1", f"{label} {metric}", entry[metric], ours or None, note
-        merged = tables["merged_relations"].query("system == 'model'") if tables else None
         for relation, value in entry["relations"].items():
-            ours = (
-                None if merged is None else merged.set_index("relation")["accuracy"].get(relation)
-            )
-            yield f"{source}, Table 4.2", f"{label} {relation}", value, ours, note
+            yield f"{source}, Table 4.2", f"{label} {relation}", value, found.get(relation), note
     for name, value in part["statistics"].items():
         rows = pd.concat(tables["corpus_statistics"] for _, tables in finished.values())
         rows = rows[(rows["statistic"] == name) & rows["system"].isin(["gold", "model"])]
@@ -141,10 +147,8 @@ def _wu_figures(part: dict[str, Any], run: Run, tables: Tables) -> Iterator[Figu
     yield f"{source}, text", "right chain uas", part["right_chain"], chain, note
     for name, value in part["summary"].items():
         yield f"{source}, text", name, value, tables["shift_summary"].loc[0, name], note
-    for title, (name, keys) in _SHIFT_TABLES.items():
-        counts = {
-            "-".join(row[key] for key in keys): row["count"]
-            for row in tables[name].to_dict("records")
-        }
+    for title, keys in _SHIFT_TABLES.items():
+        rows = analysis.shifts(run, keys).to_dict("records")
+        counts = {"-".join(row[key] for key in keys): row["count"] for row in rows}
         for shift, value in part["shift_counts"][title].items():
-            yield f"{source}, {title}", shift, value, counts.get(shift), note
+            yield f"{source}, {title}", shift, value, counts.get(shift, 0), note

@@ -69,7 +69,7 @@ def test_replicate_checks_its_assets_and_reports_what_it_could_not_run(
     table = pd.read_csv(tmp_path / "out/replication.csv").set_index("figure")
     ours = sp.scores(sp.evaluate(SAMPLE, protocol="thesis-2022", model=tiny_folder, limit=8))
     assert table.loc["BERT uas", ["published", "reproduced"]].tolist() == pytest.approx(
-        [0.3936, ours.loc[0, "uas"]]
+        [0.3936, int(ours.loc[0, "uas"] * 1e4) / 1e4]
     )
     assert table.loc["RoBERTa uas", "note"].startswith("not run")
     assert table.loc["uas", "note"] == "given the gold root"
