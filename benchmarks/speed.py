@@ -21,6 +21,7 @@ PAPERS = ("saliency", "perturbed_masking")
 OTHERS = ("gradient_x_input", "occlusion", "attention", "attention_rollout", "consensus", "priors")
 PRECISIONS = ("float32", "bfloat16")
 ASSETS = Path(__file__).parent.parent / "assets"
+REPEATED_BELOW = 3  # seconds; a shorter case is noisy, so it takes the better of two runs
 SAMPLED_ROWS = 12  # the plain loop is timed on this many rows, spread over the sentences
 
 
@@ -80,7 +81,10 @@ def matrix_product_peak(precision: str) -> float:
 def plain_seconds(model: str, corpus: list[list[str]], method: str) -> float:
     """From a sample of rows: all rows of one sentence cost the same."""
     from plain import Plain
+    from transformers import logging
 
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
     plain, total = Plain(model), 0.0
     plain.matrix(method, ["Warm", "up"])
     for words in corpus:
@@ -112,9 +116,13 @@ def product_run(case: Case, corpus: list[list[str]], precision: str) -> tuple[fl
         taken = _command_seconds(case, corpus, precision)
     else:
         nlp("Warm\tup")
-        taken = seconds(
-            lambda: [*(nlp.pipe(texts) if "pipe" in case.interface else map(nlp, texts))]
-        )
+
+        def parse() -> list[Doc]:
+            return [*(nlp.pipe(texts) if case.interface == "nlp.pipe" else map(nlp, texts))]
+
+        taken = seconds(parse)
+        if taken < REPEATED_BELOW:
+            taken = min(taken, seconds(parse))
     encoder, passes = parser.model.encoder(parser.settings), set(parser.settings.method.passes())
     tokens = sum(p.cost(w) for p in passes for words in corpus for w in encoder.split(words))
     # A layer has 12 x hidden^2 weights. All but attention run only a quarter of the last one.

@@ -37,7 +37,7 @@ def test_short_sentences_share_batches_within_the_budget(encoder, monkeypatch):
         encoder.network, "trace", lambda e, r: shapes.append(e.shape) or trace(e, r)
     )
     measure(encoder, [method("saliency")], [["we", "saw", str(n)] for n in range(100)])
-    assert [shape[:2] for shape in shapes] == [(150, 5), (150, 5)]
+    assert [shape[:2] for shape in shapes] == [(100, 5)] * 3
 
 
 def test_blank_words_change_no_other_entry(encoder):

@@ -80,7 +80,7 @@ class Encoder:
             except torch.OutOfMemoryError:
                 if size == 1:
                     raise ProbeError(
-                        f"One pass over {length} pieces does not fit in the memory of"
+                        f"A single pass of {length} tokens does not fit in the memory of"
                         f" {self.device}. Free some, or choose a smaller model."
                     ) from None
                 self.token_budget = size * length // 2

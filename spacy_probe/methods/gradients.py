@@ -50,7 +50,7 @@ class _Attributions(Passes):
         values = encoder.zeros(*shape, len(masks), stack.length)
         encoder.in_batches(
             len(masks),
-            stack.length,
+            2 * stack.length,  # the backward pass counts against the budget too
             lambda rows: attribute(masks.batch(encoder, rows), values[..., rows, :]),
         )
         by_pass = values.cpu().numpy()
