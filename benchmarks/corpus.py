@@ -5,8 +5,10 @@ python benchmarks/corpus.py assets/en_pud-r2.9.conllu --device cuda --precision 
 
 import argparse
 from collections import Counter
+from contextlib import nullcontext
 from functools import partial
 
+import torch
 import transformers
 from harness import seconds
 
@@ -36,6 +38,7 @@ def main() -> None:
     parser.add_argument("--precision", default="float32")
     parser.add_argument("--token-budget", type=int)
     parser.add_argument("--every", type=int, default=1)
+    parser.add_argument("--profile", action="store_true", help="show the time per operator")
     options = parser.parse_args()
     sentences = [sentence.words for sentence in read_treebank(options.treebank).sentences]
     checkpoint = load_checkpoint(options.model) if options.model else untrained_base(sentences)
@@ -44,7 +47,12 @@ def main() -> None:
     for name in ("saliency", "perturbed_masking"):
         run = partial(measure, encoder, [registry.methods.build(name)])
         run([["Warm", "up"]])
-        print(f"{name}: {len(sample)} sentences in {seconds(partial(run, sample)):.1f} s")
+        with torch.profiler.profile() if options.profile else nullcontext() as profile:
+            taken = seconds(partial(run, sample))
+        print(f"{name}: {len(sample)} sentences in {taken:.1f} s")
+        operators = profile.key_averages() if profile else []
+        for operator in sorted(operators, key=lambda o: -o.self_cpu_time_total)[:8]:
+            print(f"  {operator.self_cpu_time_total / 1e6 / taken:5.1%} {operator.key}")
 
 
 if __name__ == "__main__":
