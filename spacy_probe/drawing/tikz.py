@@ -10,8 +10,7 @@ _LINES = {"plain": "solid", "correct": "solid", "reversed": "dashed", "wrong": "
 
 def to_tikz(view: View) -> str:
     words = list(view.words[:: -1 if view.right_to_left else 1])
-    parses = (("above", view.above), ("below", view.below))
-    note = for_latex("; ".join(f"{place}: {parse.name}" for place, parse in parses if parse))
+    note = for_latex(view.caption)
     lines = [
         r"% \usepackage{tikz-dependency}",
         r"\begin{dependency}[text only label, label style={above, font=\small}]",

@@ -116,8 +116,7 @@ def tree_scene(view: View) -> Scene:
 
 def _legend(scene: Scene, view: View, y: float) -> float:
     """Name the two parses and the line styles, widening the scene if need be."""
-    named = (("above", view.above), ("below", view.below))
-    note = "; ".join(f"{place}: {parse.name}" for place, parse in named if parse)
+    note = view.caption
     scene.marks.append(Text(_MARGIN, y, note, _NOTE_SIZE, MUTED, "start"))
     x = float(_MARGIN)
     if view.above and view.below:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 from unicodedata import bidirectional
 
@@ -27,6 +28,11 @@ class View:
     impact: np.ndarray | None = None
 
     @property
+    def caption(self) -> str:
+        named = (("above", self.above), ("below", self.below))
+        return "; ".join(f"{place}: {parse.name}" for place, parse in named if parse)
+
+    @cached_property
     def right_to_left(self) -> bool:
         """By the script of most letters, so it holds whatever the pipeline's language."""
         kinds = [bidirectional(character) for word in self.words for character in word]

@@ -58,7 +58,7 @@ class SaliencyParser(Pipe):
     def _annotate(self, docs: list[Doc]) -> None:
         sentences = [_sentences(doc) for doc in docs]
         words = [[token.text for token in span] for spans in sentences for span in spans]
-        impacts = self.model.predict(Request(self.settings, list(words))) if words else []
+        impacts = self.model.predict(Request(self.settings, words)) if words else []
         results = zip(impacts, words, strict=True)
         for doc, spans in zip(docs, sentences, strict=True):
             trees = []

@@ -67,13 +67,9 @@ def _is_ud_features(cell: str) -> bool:
 
 def source_sentence(span: Span, number: int) -> Sentence:
     """The CoNLL-U that a span was read from; failing that, its words without whitespace."""
-    return _as_read(span, number) or span_sentence(span, number)
-
-
-def _as_read(span: Span, number: int) -> Sentence | None:
     tree = stored_tree(span[0], GOLD)
     if not (tree and tree.is_whole and (tree.span.start, tree.span.end) == (span.start, span.end)):
-        return None
+        return span_sentence(span, number)
     rows = tuple(Row(*line.split("\t")) for line in tree.records[0]["rows"])
     return Sentence(rows, tuple(tree.records[0]["comments"]), number)
 

@@ -1,6 +1,6 @@
 """The masked LM as a thinc model, around spacy-transformers' wrapper."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import srsly
@@ -19,7 +19,7 @@ from ..words import Words
 
 class Request(NamedTuple):
     settings: Settings
-    sentences: list[Words]
+    sentences: Sequence[Words]
 
 
 class MaskedLM(Model[Request, list[Impact]]):
