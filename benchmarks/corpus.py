@@ -13,8 +13,8 @@ import transformers
 from harness import seconds
 
 from spacy_probe import registry
-from spacy_probe.encoder import Checkpoint, Encoder, load_checkpoint
-from spacy_probe.engine import measure
+from spacy_probe.compute.measuring import measure
+from spacy_probe.models import Checkpoint, Encoder, load_checkpoint
 from spacy_probe.treebank import read_treebank
 
 

@@ -41,7 +41,7 @@ def decoding_milliseconds() -> dict[str, float]:
 def corpus(size: int, folder: str, ray: bool = False) -> dict[str, float]:
     """PUD over and over, each copy with its own last word, so that no sentence repeats."""
     from spacy_probe import RayExecutor, Runner, evaluate, save_run
-    from spacy_probe.results import run_tables, table_files
+    from spacy_probe.evaluation.storage import run_tables, table_files
     from spacy_probe.treebank import read_treebank, to_conllu
 
     file, sentences = Path(folder, "corpus.conllu"), read_treebank(PUD).sentences
@@ -64,8 +64,8 @@ def corpus(size: int, folder: str, ray: bool = False) -> dict[str, float]:
 def long_sentence_gigabytes(method: str) -> float:
     """Peak memory for 200 words in float32, over the first batches of each kind of pass."""
     from spacy_probe import registry
-    from spacy_probe.encoder import Encoder, load_checkpoint
-    from spacy_probe.engine import measure
+    from spacy_probe.compute.measuring import measure
+    from spacy_probe.models import Encoder, load_checkpoint
     from spacy_probe.treebank import read_treebank
 
     class Cut(Encoder):

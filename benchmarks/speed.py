@@ -70,8 +70,8 @@ def matrix_product_peak(precision: str) -> float:
     """GFLOPS of the feed-forward layer's product, by the fastest kernel that we know."""
     import torch
 
-    from spacy_probe.encoder.linear import PRECISIONS as TYPES
-    from spacy_probe.encoder.linear import FrozenLinear
+    from spacy_probe.models.linear import PRECISIONS as TYPES
+    from spacy_probe.models.linear import FrozenLinear
 
     layer = FrozenLinear(torch.randn(3072, 768), None, TYPES[precision])
     work = partial(layer.multiply, torch.randn(2048, 768, dtype=TYPES[precision]))

@@ -7,24 +7,24 @@ from importlib import import_module
 from typing import Any
 
 _HOMES = {
-    "analysis": (
+    "evaluation.analysis": (
         "audit by_arc_length by_direction by_relation by_sentence_length compare corpus_statistics"
         " examples merged_relations scores shift_phenomena shift_summary shifts significance words"
     ),
-    "cluster": "RayExecutor",
+    "compute.cluster": "RayExecutor",
     "decoders": "Decoder",
     "drawing": "render render_heatmap",
     "errors": "ProbeError",
     "methods": "SimpleMethod",
     "pipeline.docs": "read_conllu write_conllu",
     "report": "write_report",
-    "results": "load_matrices load_run save_run",
-    "run": "Run score",
-    "runner": "Runner evaluate",
-    "scoring": "Scoring",
+    "evaluation.storage": "load_matrices load_run save_run",
+    "evaluation.run": "Run score",
+    "evaluation.runner": "Runner evaluate",
+    "evaluation.scoring": "Scoring",
     "studies.replication": "replicate",
     "studies.sweep": "sweep",
-    "tables": "format_table",
+    "evaluation.tables": "format_table",
 }
 _HOME_OF = {name: module for module, names in _HOMES.items() for name in names.split()}
 

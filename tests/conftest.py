@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 
 import spacy_probe
 import spacy_probe.cli
-from spacy_probe.encoder import Encoder, load_checkpoint
+from spacy_probe.models import Encoder, load_checkpoint
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")

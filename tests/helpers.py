@@ -6,8 +6,8 @@ import numpy as np
 from hypothesis import strategies as st
 
 from spacy_probe import registry
-from spacy_probe.engine import measure
-from spacy_probe.run import Run
+from spacy_probe.compute.measuring import measure
+from spacy_probe.evaluation.run import Run
 from spacy_probe.treebank import Sentence
 from spacy_probe.treebank.sentence import Row
 

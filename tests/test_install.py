@@ -38,7 +38,7 @@ def source(tmp_path_factory):
 USER = """
 import sys, spacy
 nlp = spacy.blank("en")
-early = {"pandas", "captum", "conllu", "spacy_probe.engine"} & set(sys.modules)
+early = {"pandas", "captum", "conllu", "spacy_probe.compute.measuring"} & set(sys.modules)
 assert not early, early
 nlp.add_pipe("saliency_parser", config={"model": {"name": sys.argv[1]}, "protocol": "best"})
 print(sum(token.head == token for token in nlp("Owls hoot at night.")))

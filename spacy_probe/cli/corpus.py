@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from ..escaping import printable
-from ..files import check_outputs, write_file
+from ..common.escaping import printable
+from ..common.files import check_outputs, write_file
 from .options import (
     Config,
     FunctionHeads,
@@ -21,7 +21,7 @@ from .options import (
 )
 
 if TYPE_CHECKING:
-    from ..run import Run
+    from ..evaluation.run import Run
 
 GoldFile = Annotated[Path, Argument(help="CoNLL-U: a file, a .gz, a folder, or - for stdin.")]
 _SAMPLE_TREEBANK = "en_sample.conllu"
@@ -62,7 +62,7 @@ def evaluate(
     where: RunnerOptions,
 ) -> None:
     """Induce trees for a treebank, and score them beside the baselines."""
-    from ..results import check_folder
+    from ..evaluation.storage import check_folder
     from ..treebank import read_treebank
 
     if output:
@@ -94,8 +94,8 @@ def score(
     sample: Sample,
 ) -> None:
     """Score a parser's output beside the baselines. Loads no model."""
-    from .. import run
-    from ..config import layered_config, nested, require_known, scoring_of
+    from ..config.layering import layered_config, nested, require_known, scoring_of
+    from ..evaluation import run
 
     given = nested(parse_overrides(overrides, function_heads))
     require_known(given.get("probe", {}), "score", ["scoring"])
@@ -131,9 +131,9 @@ def convert(
 
 
 def _finish(run: "Run", output: Path | None) -> None:
-    from .. import analysis
-    from ..results import REPORT, save_run
-    from ..tables import format_table, headline, verdicts
+    from ..evaluation import analysis
+    from ..evaluation.storage import REPORT, save_run
+    from ..evaluation.tables import format_table, headline, verdicts
 
     if output:
         tables = save_run(run, output)

@@ -12,12 +12,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Exit, Option, Typer
 
+from ..common.escaping import printable
 from ..errors import ProbeError
-from ..escaping import printable
 
 if TYPE_CHECKING:
-    from ..runner import Runner
-    from ..settings import Settings
+    from ..config.settings import Settings
+    from ..evaluation.runner import Runner
 
 probe = Typer(
     name="probe",
@@ -64,7 +64,7 @@ class ProbeOptions:
     def settings(self, lang: str, function_heads: bool = False) -> "Settings":
         from spacy.cli._util import import_code
 
-        from ..settings import load_settings
+        from ..config.settings import load_settings
 
         import_code(self.code)
         return load_settings(
@@ -90,8 +90,8 @@ class RunnerOptions:
     )
 
     def runner(self) -> "Runner":
-        from ..cluster import RayExecutor
-        from ..runner import Runner
+        from ..compute.cluster import RayExecutor
+        from ..evaluation.runner import Runner
 
         runner = Runner(self.cache, self.gpu_id)
         if self.ray or self.ray_address:

@@ -5,8 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from ..common.files import check_outputs
 from ..errors import ProbeError
-from ..files import check_outputs
 from .options import ProbeOptions, RunnerOptions, command
 
 
@@ -26,8 +26,8 @@ def render(
     """Draw the tree or the heat map of a text, or of a sentence of a finished run."""
     from ..drawing.api import Markup, file_kind
     from ..drawing.view import Parse, View, run_view
-    from ..results import RUN_FILES, load_run
-    from ..runner import run_name
+    from ..evaluation.runner import run_name
+    from ..evaluation.storage import RUN_FILES, load_run
     from ..treebank.text import text_sentences
 
     file_kind(output, heatmap)

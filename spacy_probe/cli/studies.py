@@ -5,9 +5,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from ..common.escaping import printable
+from ..common.files import check_outputs
 from ..errors import ProbeError
-from ..escaping import printable
-from ..files import check_outputs
 from .options import Model, Overrides, Precision, RunnerOptions, Sample, command, parse_overrides
 
 Folder = Annotated[Path, Option("--output", "-o", help="A folder for the results.")]
@@ -28,10 +28,10 @@ def compare(
 
     import pandas as pd
 
-    from .. import analysis
-    from ..results import RUN_FILES, load_run
-    from ..run import with_distinct_names
-    from ..tables import format_table
+    from ..evaluation import analysis
+    from ..evaluation.run import with_distinct_names
+    from ..evaluation.storage import RUN_FILES, load_run
+    from ..evaluation.tables import format_table
 
     if len(runs) < 2:
         raise ProbeError("Give the folders of two runs or more.")
@@ -50,9 +50,9 @@ def audit(
     run: Annotated[Path, Argument(help="A finished run's folder.")], table_format: Format = "text"
 ) -> None:
     """Decode a run's matrices with and without the gold root and the released softmax."""
-    from .. import analysis
-    from ..results import load_run
-    from ..tables import format_table
+    from ..evaluation import analysis
+    from ..evaluation.storage import load_run
+    from ..evaluation.tables import format_table
 
     print(format_table(analysis.audit(load_run(run)), table_format), end="")
 
@@ -66,8 +66,8 @@ def sweep(
     where: RunnerOptions,
 ) -> None:
     """Score models x methods x layers x decoders x treebanks."""
+    from ..evaluation.tables import format_table
     from ..studies import sweep as study
-    from ..tables import format_table
 
     check_outputs([output / "sweep.json"], [config])
     table = study.sweep(config, output, overrides=parse_overrides(overrides), runner=where.runner())
@@ -89,8 +89,8 @@ def replicate(
     where: RunnerOptions,
 ) -> None:
     """Reproduce both papers, and set their figures beside ours."""
+    from ..evaluation.tables import format_table
     from ..studies import replication
-    from ..tables import format_table
 
     check_outputs([output / "summary.md"], [assets])
     table = replication.replicate(

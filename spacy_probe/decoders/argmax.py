@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..common.words import Words
 from ..registry import decoders
-from ..words import Words
 from .base import Decoder
 
 

@@ -4,9 +4,9 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 
+from ..common.impact import Impact
+from ..common.words import Words, visible
 from ..errors import ProbeError
-from ..impact import Impact
-from ..words import Words, visible
 
 
 class Decoder(ABC):

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..impact import Impact
-from ..matrices import floored_log, log_shares
+from ..common.impact import Impact
+from ..common.matrices import floored_log, log_shares
+from ..common.words import Words, is_punctuation
 from ..registry import decoders
-from ..words import Words, is_punctuation
 from .base import Decoder, RootedDecoder
 
 

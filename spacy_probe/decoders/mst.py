@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..matrices import log_shares
+from ..common.matrices import log_shares
+from ..common.words import Words
 from ..registry import decoders
-from ..words import Words
 from .base import Decoder
 
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..common.impact import Impact
+from ..common.words import Words
 from ..errors import require_choice
-from ..impact import Impact
 from ..registry import decoders
-from ..words import Words
 from .base import RootedDecoder
 from .eisner import best_projective
 

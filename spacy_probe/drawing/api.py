@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 from spacy.tokens import Doc, Span
 
+from ..common.files import StrPath, write_file
 from ..errors import ProbeError, require_choice
-from ..files import StrPath, write_file
 from ..pipeline.storage import GOLD, PROBES, probe_names, stored_tree
 from .heatmap import heatmap_scene
 from .scene import Scene

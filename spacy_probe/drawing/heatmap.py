@@ -4,8 +4,8 @@ from collections import defaultdict
 
 import numpy as np
 
+from ..common.matrices import off_diagonal
 from ..errors import ProbeError
-from ..matrices import off_diagonal
 from .scene import INK, MUTED, Path, Scene, Style, Text, text_width
 from .view import View
 

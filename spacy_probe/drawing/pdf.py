@@ -12,9 +12,9 @@ from matplotlib.figure import Figure
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path as Outline
 
+from ..common.escaping import printable
+from ..common.words import is_blank
 from ..errors import ProbeError
-from ..escaping import printable
-from ..words import is_blank
 from .scene import Path, Scene, Text
 
 _ALIGNMENT = {"start": "left", "middle": "center", "end": "right"}

@@ -5,7 +5,7 @@ from itertools import groupby
 from typing import NamedTuple
 from unicodedata import combining, east_asian_width
 
-from ..escaping import for_xml
+from ..common.escaping import for_xml
 
 LINE_WIDTH = 1.5
 INK, MUTED = "#222222", "#666666"

@@ -1,6 +1,6 @@
 """Source for LaTeX's tikz-dependency package."""
 
-from ..escaping import for_latex
+from ..common.escaping import for_latex
 from .scene import STYLES
 from .tree import arc_levels
 from .view import UNDRAWN_HEADS, Parse, View

@@ -8,7 +8,7 @@ from unicodedata import bidirectional
 
 import numpy as np
 
-from ..run import Run
+from ..evaluation.run import Run
 
 UNDRAWN_HEADS = {0: "root", -1: "…"}
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
-from ..encoder import Encoder, Stack
+from ..common.words import Words
+from ..models import Encoder, Stack
 from ..registry import methods
-from ..words import Words
 from .base import Measured, Method, Passes, from_one, require_index
 
 

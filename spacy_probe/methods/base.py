@@ -10,9 +10,9 @@ from typing import ClassVar
 
 import numpy as np
 
-from ..encoder import Encoder, Pieces, Stack
+from ..common.words import Words
 from ..errors import ProbeError
-from ..words import Words
+from ..models import Encoder, Pieces, Stack
 
 
 class Passes(ABC):

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from ..encoder import Encoder
+from ..common.matrices import closeness, row_shares
+from ..common.words import Words
 from ..errors import ProbeError, require_choice
-from ..matrices import closeness, row_shares
+from ..models import Encoder
 from ..registry import methods
-from ..words import Words
 from .base import Measured, Method, Passes
 
 

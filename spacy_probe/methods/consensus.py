@@ -4,10 +4,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..encoder import Encoder
-from ..matrices import floored_log, log_shares, off_diagonal, offsets, row_shares, standardise
+from ..common.matrices import (
+    floored_log,
+    log_shares,
+    off_diagonal,
+    offsets,
+    row_shares,
+    standardise,
+)
+from ..common.words import Words
+from ..models import Encoder
 from ..registry import methods
-from ..words import Words
 from .attention import AttentionWeights
 from .base import Measured, Method, Passes, require_lm_head
 from .gradients import Gradients

@@ -9,10 +9,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..encoder import Encoder, Pieces, Stack
+from ..common.words import Words
 from ..errors import require_choice, require_positive
+from ..models import Encoder, Pieces, Stack
 from ..registry import methods
-from ..words import Words
 from .base import Measured, Method, Passes, require_index, require_lm_head
 from .masks import Batch, Masks
 

@@ -7,10 +7,10 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from ..encoder import Encoder, Pieces, Stack
+from ..common.words import Words
 from ..errors import ProbeError, require_choice, require_positive
+from ..models import Encoder, Pieces, Stack
 from ..registry import methods
-from ..words import Words
 from .base import Measured, Method, Passes, from_one, require_index, require_lm_head
 from .masks import NOTHING, Masks
 

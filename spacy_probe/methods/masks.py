@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from torch import Tensor
 
-from ..encoder import Encoder, Stack
-from ..encoder.pieces import NO_WORD
+from ..models import Encoder, Stack
+from ..models.pieces import NO_WORD
 
 NOTHING = -2  # a unit that no piece belongs to
 

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from ..encoder import Encoder, Stack
-from ..matrices import offsets, row_shares, standardise
+from ..common.matrices import offsets, row_shares, standardise
+from ..common.words import Words, is_punctuation
+from ..models import Encoder, Stack
 from ..registry import methods
-from ..words import Words, is_punctuation
 from .base import Measured, Method, Passes, require_lm_head
 from .combine import Distance, Transform
 

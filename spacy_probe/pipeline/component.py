@@ -11,10 +11,10 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 from spacy.util import minibatch
 
+from ..common.files import StrPath, write_file
+from ..config.settings import load_settings
 from ..decoders import decode, reads_gold
 from ..errors import ProbeError
-from ..files import StrPath, write_file
-from ..settings import load_settings
 from ..treebank.text import split_sentences
 from .masked_lm import MaskedLM, Request
 from .scorer import score_examples

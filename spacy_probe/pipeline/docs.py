@@ -7,8 +7,8 @@ from spacy.parts_of_speech import IDS as UNIVERSAL_TAGS
 from spacy.tokens import Doc, Span
 from spacy.vocab import Vocab
 
+from ..common.files import StrPath, write_file
 from ..errors import ProbeError, require_choice
-from ..files import StrPath, write_file
 from ..treebank import Sentence, read_treebank, to_conllu, with_induced_heads
 from ..treebank.sentence import Row
 from ..treebank.text import span_sentence

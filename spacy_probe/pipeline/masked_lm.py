@@ -9,12 +9,12 @@ from spacy_transformers.layers.hf_wrapper import HFWrapper
 from thinc.api import Model, get_torch_default_device
 from transformers import AutoModelForMaskedLM
 
-from ..encoder import Checkpoint, Encoder, load_checkpoint
-from ..encoder.encoder import guard_fork
-from ..engine import measure
-from ..impact import Impact
-from ..settings import Settings
-from ..words import Words
+from ..common.impact import Impact
+from ..common.words import Words
+from ..compute.measuring import measure
+from ..config.settings import Settings
+from ..models import Checkpoint, Encoder, load_checkpoint
+from ..models.encoder import guard_fork
 
 
 class Request(NamedTuple):

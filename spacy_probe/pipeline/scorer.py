@@ -7,9 +7,9 @@ import numpy as np
 from spacy.tokens import Span
 from spacy.training import Example
 
-from .. import analysis
-from ..run import Run
-from ..scoring import METRICS, Scoring
+from ..evaluation import analysis
+from ..evaluation.run import Run
+from ..evaluation.scoring import METRICS, Scoring
 from ..treebank import Sentence
 from ..treebank.sentence import Row
 from .extensions import probes

@@ -12,8 +12,8 @@ from matplotlib import style
 from matplotlib.figure import Figure
 from matplotlib.transforms import Bbox
 
+from ..common.escaping import printable
 from ..drawing.scene import text_width
-from ..escaping import printable
 
 P = ParamSpec("P")
 

@@ -5,11 +5,11 @@ import gzip
 import json
 from typing import Any
 
-from .. import analysis
 from ..drawing.heatmap import heatmap_scene
 from ..drawing.tree import tree_scene
 from ..drawing.view import run_view
-from ..run import Run
+from ..evaluation import analysis
+from ..evaluation.run import Run
 
 SENTENCES_PER_CHUNK = 50  # pictures are unpacked a chunk at a time, when first looked at
 _WORD_COLUMNS = ["sentence", "id", "dep", "h_u", "h_b", "shifted", "analysed"]

@@ -7,12 +7,12 @@ from typing import Any
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from .. import analysis
-from ..analysis.headline import have_same_gold
-from ..files import StrPath, write_file
-from ..results import Tables, run_tables
-from ..run import Run, with_distinct_names
-from ..tables import cell_text, headline, verdicts
+from ..common.files import StrPath, write_file
+from ..evaluation import analysis
+from ..evaluation.analysis.headline import have_same_gold
+from ..evaluation.run import Run, with_distinct_names
+from ..evaluation.storage import Tables, run_tables
+from ..evaluation.tables import cell_text, headline, verdicts
 from . import charts
 from .explorer import explorer_data
 

@@ -9,16 +9,16 @@ from typing import Any
 import pandas as pd
 import srsly
 
-from .. import analysis
-from ..config import shipped
+from ..common.files import StrPath, write_file, write_files
+from ..config.layering import shipped
+from ..config.settings import load_settings
 from ..errors import ModelUnavailable, ProbeError
-from ..files import StrPath, write_file, write_files
+from ..evaluation import analysis
+from ..evaluation.run import Run
+from ..evaluation.runner import Runner
+from ..evaluation.storage import Tables, save_run, table_files
+from ..evaluation.tables import format_table
 from ..report import report_html
-from ..results import Tables, save_run, table_files
-from ..run import Run
-from ..runner import Runner
-from ..settings import load_settings
-from ..tables import format_table
 from ..treebank import Treebank, read_treebank
 
 _SHIFT_TABLES = {

@@ -11,19 +11,19 @@ import numpy as np
 import pandas as pd
 
 from .. import registry
-from ..analysis.headline import score_columns
-from ..config import read_config, require_known, scoring_of
+from ..common.files import StrPath, write_files
+from ..config.layering import read_config, require_known, scoring_of
+from ..config.settings import Settings, load_settings
 from ..decoders import Decoder, reads_gold
-from ..encoder import Encoder
 from ..errors import ProbeError
-from ..files import StrPath, write_files
+from ..evaluation.analysis.headline import score_columns
+from ..evaluation.run import describe_data, gold_sentences
+from ..evaluation.runner import NO_MODEL, Runner, decode_all
+from ..evaluation.scoring import METRICS, Gold, Scoring, baselines
+from ..evaluation.scoring.baselines import GIVEN_ROOT
+from ..evaluation.storage import FORMAT_VERSION, table_files, to_json
 from ..methods import Method
-from ..results import FORMAT_VERSION, table_files, to_json
-from ..run import describe_data, gold_sentences
-from ..runner import NO_MODEL, Runner, decode_all
-from ..scoring import METRICS, Gold, Scoring, baselines
-from ..scoring.baselines import GIVEN_ROOT
-from ..settings import Settings, load_settings
+from ..models import Encoder
 from ..treebank import Treebank, read_treebank
 
 

@@ -10,8 +10,8 @@ from pathlib import Path
 from conllu.exceptions import ParseException
 from conllu.parser import parse_id_value, parse_int_value
 
+from ..common.files import StrPath
 from ..errors import ProbeError, require_positive
-from ..files import StrPath
 from .sentence import Row, Sentence
 from .sources import Source, read_sources
 

@@ -8,8 +8,8 @@ import zlib
 from pathlib import Path
 from typing import NamedTuple
 
+from ..common.files import StrPath
 from ..errors import ProbeError
-from ..files import StrPath
 
 CONLL_SUFFIXES = (".conllu", ".conll", ".conllx")
 

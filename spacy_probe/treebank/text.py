@@ -10,9 +10,9 @@ import spacy
 from spacy.pipeline import Sentencizer
 from spacy.tokens import Doc, Span
 
+from ..common.files import StrPath
+from ..common.words import visible
 from ..errors import ProbeError
-from ..files import StrPath
-from ..words import visible
 from .reader import Treebank, parse_sources
 from .sentence import Sentence
 from .sources import CONLL_SUFFIXES, Source, read_sources, suffix

@@ -6,7 +6,7 @@ from helpers import ROOT, SAMPLE
 from spacy.cli import app
 from typer.testing import CliRunner
 
-from spacy_probe.config import shipped
+from spacy_probe.config.layering import shipped
 
 
 @pytest.fixture

@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spacy_probe import ProbeError, registry
+from spacy_probe.common.impact import Impact
 from spacy_probe.decoders import decode
 from spacy_probe.decoders.eisner import RootedEisner
 from spacy_probe.decoders.wu import SoftmaxEisner
-from spacy_probe.impact import Impact
 
 SEEDS = st.integers(0, 10**6)
 

@@ -8,7 +8,7 @@ from captum.attr import InputXGradient, IntegratedGradients, LayerGradientXActiv
 from helpers import WORDS, assert_close, matrix, method
 
 from spacy_probe import ProbeError
-from spacy_probe.engine import measure
+from spacy_probe.compute.measuring import measure
 
 
 def masked(plain, ids, *where):

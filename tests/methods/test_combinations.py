@@ -4,7 +4,7 @@ from helpers import SAMPLE, WORDS, assert_close, is_projective, is_tree, matrix,
 
 import spacy_probe
 from spacy_probe import registry
-from spacy_probe.engine import measure
+from spacy_probe.compute.measuring import measure
 from spacy_probe.methods.attention import AttentionWeights
 from spacy_probe.methods.priors import Rarity
 

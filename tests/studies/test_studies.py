@@ -8,7 +8,7 @@ import srsly
 from helpers import ROOT, SAMPLE
 
 import spacy_probe as sp
-from spacy_probe.config import shipped
+from spacy_probe.config.layering import shipped
 from spacy_probe.studies import replication
 from spacy_probe.treebank import read_treebank
 

@@ -1,0 +1,1 @@
+"""Running passes over many sentences: jobs, the cache and Ray."""

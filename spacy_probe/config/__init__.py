@@ -1,0 +1,1 @@
+"""From names, protocols and config files to settings."""

@@ -1,0 +1,1 @@
+"""A run beside gold: its scores, its analyses and its folder on disk."""

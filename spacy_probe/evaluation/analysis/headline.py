@@ -1,0 +1,82 @@
+"""Overall scores with their intervals, and paired tests."""
+
+from itertools import product
+
+import numpy as np
+import pandas as pd
+
+from ...errors import ProbeError
+from ..run import Run, require_same_words
+from ..scoring import METRICS, System
+from ..scoring.ceiling import ProjectiveCeiling
+from ..scoring.metrics import PUNCTUATION, Tally
+from ..scoring.statistics import intervals, p_values
+
+CEILING = "projective ceiling (oracle)"
+
+
+def scores(run: Run) -> pd.DataFrame:
+    """A row per system, with and without punctuation: each metric and its 95% interval."""
+    ceiling = ProjectiveCeiling(run.gold, run.scoring)
+    rows, tallies = [], []
+    for punctuation in PUNCTUATION:
+        for system in run.systems:
+            rows.append((system.name, system.kind, system.reads_gold, punctuation))
+            tallies += [_tally(run, system, metric, punctuation) for metric in METRICS]
+        rows.append((CEILING, "ceiling", True, punctuation))
+        tallies += [ceiling.tally(metric, punctuation) for metric in METRICS]
+    labels = pd.DataFrame(rows, columns=["system", "kind", "reads_gold", "punctuation"])
+    return labels.join(score_columns(tallies))
+
+
+def score_columns(tallies: list[Tally]) -> pd.DataFrame:
+    """`uas`, `uas_low`, `uas_high`, `uuas` and so on, from one tally per metric for each row."""
+    values = np.column_stack([[tally.score for tally in tallies], intervals(tallies)])
+    names = [metric + suffix for metric in METRICS for suffix in ("", "_low", "_high")]
+    return pd.DataFrame(values.reshape(-1, len(names)), columns=names)
+
+
+def significance(run: Run) -> pd.DataFrame:
+    """For each metric, the model against the baseline that is best on it, and each control."""
+    controls = [system for system in run.systems if system.kind == "control"]
+    baselines = [system for system in run.systems if system.kind == "baseline"]
+    contests = []
+    for punctuation, metric in product(PUNCTUATION, METRICS):
+        best = np.argmax([_tally(run, system, metric, punctuation).score for system in baselines])
+        rivals = [baselines[best], *controls]
+        contests += [(run.model, rival, metric, punctuation) for rival in rivals]
+    return _paired(run, contests)
+
+
+def compare(first: Run, second: Run) -> pd.DataFrame:
+    """Two runs on the same gold, both counted by the first one's conventions."""
+    require_same_words(first.sentences, second.sentences)
+    if not have_same_gold(first, second):
+        raise ProbeError("These runs have the same words but different gold trees.")
+    one, other = first.model._replace(name=first.label), second.model._replace(name=second.label)
+    return _paired(first, [(one, other, m, p) for p, m in product(PUNCTUATION, METRICS)])
+
+
+def have_same_gold(first: Run, second: Run) -> bool:
+    same_words = [s.words for s in first.sentences] == [s.words for s in second.sentences]
+    return same_words and np.array_equal(first.gold.head, second.gold.head)
+
+
+def _tally(run: Run, system: System, metric: str, punctuation: str) -> Tally:
+    return run.scoring.tally(metric, run.gold, system.heads, punctuation)
+
+
+def _paired(run: Run, contests: list[tuple[System, System, str, str]]) -> pd.DataFrame:
+    rows, differences = [], []
+    for one, other, metric, punctuation in contests:
+        ours, theirs = (_tally(run, system, metric, punctuation) for system in (one, other))
+        rows.append((one.name, other.name, metric, punctuation, ours.score, theirs.score))
+        differences.append(Tally(ours.hits - theirs.hits, ours.total))
+    names = ["system", "against", "metric", "punctuation", "score", "against_score"]
+    low, high = intervals(differences).T
+    return pd.DataFrame(rows, columns=names).assign(
+        difference=[difference.score for difference in differences],
+        low=low,
+        high=high,
+        p_value=p_values(differences),
+    )

@@ -1,0 +1,34 @@
+"""Gold trees as flat arrays."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ...treebank import Sentence
+
+
+class Gold:
+    """Each array has one entry per word of the corpus. IDs and heads count from 1 per sentence."""
+
+    def __init__(self, sentences: Sequence[Sentence]) -> None:
+        self.sizes = np.array([len(sentence.words) for sentence in sentences])
+        self.starts = np.cumsum(self.sizes) - self.sizes
+        self.sentence = np.repeat(np.arange(len(sentences)), self.sizes)
+        self.id = np.arange(self.sizes.sum()) - self.starts[self.sentence] + 1
+        self.head = np.concatenate([np.asarray(sentence.heads) for sentence in sentences])
+        self.relation = np.array([r for sentence in sentences for r in sentence.relations], object)
+        tags = np.array([row.upos for sentence in sentences for row in sentence.word_rows], object)
+        self.is_punctuation = (tags == "PUNCT") | (self.relation == "punct")
+        self.is_root = self.head == 0
+
+    def at(self, values: np.ndarray, ids: np.ndarray, otherwise: object) -> np.ndarray:
+        """For each word, `values` at the word of its sentence that `ids` names, if there is one."""
+        exists = (ids >= 1) & (ids <= self.sizes[self.sentence])
+        found = values[np.where(exists, self.starts[self.sentence] + ids - 1, 0)]
+        return np.where(exists, found, otherwise)  # type: ignore[call-overload]
+
+    def per_sentence(self, values: np.ndarray) -> np.ndarray:
+        return np.bincount(self.sentence, values, len(self.sizes))
+
+    def split(self, values: np.ndarray) -> list[np.ndarray]:
+        return np.split(values, self.starts[1:])

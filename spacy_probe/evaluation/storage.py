@@ -1,0 +1,175 @@
+"""A run on disk. docs/formats.md describes the folder."""
+
+import dataclasses
+import hashlib
+import io
+import json
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..common.files import StrPath, check_outputs, write_files
+from ..common.impact import Impact
+from ..errors import ProbeError
+from ..treebank import read_treebank, to_conllu, with_induced_heads
+from . import analysis
+from .run import Run
+from .scoring import Scoring
+from .tables import FORMATS, format_table
+
+FORMAT_VERSION = 1
+METRICS, GOLD, PREDICTIONS = "metrics.json", "gold.conllu", "predictions.conllu"
+ARRAYS, REPORT = "arrays.npz", "report.html"
+RUN_FILES = (METRICS, GOLD, PREDICTIONS, ARRAYS, REPORT)
+
+ANALYSES = {
+    "scores": analysis.scores,
+    "significance": analysis.significance,
+    "by_relation": analysis.by_relation,
+    "merged_relations": analysis.merged_relations,
+    "corpus_statistics": analysis.corpus_statistics,
+    "by_arc_length": analysis.by_arc_length,
+    "by_direction": analysis.by_direction,
+    "by_sentence_length": analysis.by_sentence_length,
+    "shift_summary": analysis.shift_summary,
+    "shift_phenomena": analysis.shift_phenomena,
+    "shifts_by_dep": partial(analysis.shifts, by="dep"),
+    "shifts_by_h_u": partial(analysis.shifts, by="h_u"),
+    "shifts_by_h_b": partial(analysis.shifts, by="h_b"),
+    "shifts_by_triple": analysis.shifts,
+}
+Tables = dict[str, pd.DataFrame]
+
+
+def run_tables(run: Run) -> Tables:
+    return {name: analyse(run) for name, analyse in ANALYSES.items()}  # type: ignore[operator]
+
+
+def table_files(tables: Tables, folder: str = "tables/") -> dict[str, str]:
+    return {
+        f"{folder}{name}.{format}": format_table(table, format)
+        for name, table in tables.items()
+        for format in FORMATS
+    }
+
+
+def to_json(record: dict[str, Any]) -> str:
+    return json.dumps(record, indent=1, ensure_ascii=False, default=str) + "\n"
+
+
+def check_folder(folder: StrPath, *inputs: StrPath) -> None:
+    """Refuse, before the work, a folder that cannot take a run."""
+    check_outputs([Path(folder, name) for name in RUN_FILES], inputs)
+
+
+def save_run(run: Run, folder: StrPath) -> Tables:
+    """Write the run, its tables and its report. A failure leaves the folder as it was."""
+    from ..report import report_html
+
+    check_folder(
+        folder, *(run.record[k]["path"] for k in ("data", "predictions") if k in run.record)
+    )
+    tables = run_tables(run)
+    predictions = map(
+        partial(with_induced_heads, reads_gold=run.reads_gold), run.sentences, run.heads
+    )
+    stored = {
+        GOLD: to_conllu(run.sentences).encode(),
+        PREDICTIONS: to_conllu(predictions).encode(),
+        ARRAYS: _pack(run),
+    }
+    metrics = {
+        "format_version": FORMAT_VERSION,
+        "name": run.name,
+        "reads_gold": run.reads_gold,
+        **run.record,
+        "scoring": dataclasses.asdict(run.scoring),
+        "controls": list(run.controls),
+        **{
+            name: json.loads(tables[name].to_json(orient="records", double_precision=15))
+            for name in ("scores", "significance", "by_relation")
+        },
+        "files": {name: hashlib.sha256(data).hexdigest() for name, data in stored.items()},
+    }
+    files: dict[str, str | bytes] = {
+        METRICS: to_json(metrics),
+        **stored,
+        **table_files(tables),
+        "tables/words.csv": format_table(analysis.words(run), "csv"),
+        REPORT: report_html([run], [tables]),
+    }
+    write_files(folder, files)
+    return tables
+
+
+def load_run(folder: StrPath) -> Run:
+    """A saved run, ready for any analysis. It needs neither the model, the cache nor the data."""
+    metrics = _read_metrics(Path(folder))
+    for name, checksum in metrics["files"].items():
+        file = Path(folder, name)
+        if not file.is_file() or hashlib.sha256(file.read_bytes()).hexdigest() != checksum:
+            raise ProbeError(f"{file} is missing, or not as the run left it. Run it again.")
+    with np.load(Path(folder, ARRAYS), allow_pickle=False) as file:
+        arrays = dict(file)
+    sentences = [
+        dataclasses.replace(sentence, number=int(number))
+        for sentence, number in zip(
+            read_treebank(Path(folder, GOLD)).sentences, arrays["numbers"], strict=True
+        )
+    ]
+    heads, *controls = (np.split(row, np.cumsum(arrays["sizes"])[:-1]) for row in arrays["heads"])
+    kept = ("model", "settings", "predictions", "data", "versions", "reused_sentences")
+    return Run(
+        name=metrics["name"],
+        sentences=sentences,
+        heads=heads,
+        scoring=Scoring(**metrics["scoring"]),
+        reads_gold=metrics["reads_gold"],
+        impacts=_unpack_impacts(arrays) if "matrices" in arrays else None,
+        controls=dict(zip(metrics["controls"], controls, strict=True)),
+        record={key: metrics[key] for key in kept if key in metrics},
+    )
+
+
+def load_matrices(folder: StrPath) -> list[np.ndarray]:
+    """A saved run's impact matrices, one per sentence in order."""
+    return [impact.matrix for impact in load_run(folder).require_impacts()]
+
+
+def _read_metrics(folder: Path) -> dict[str, Any]:
+    try:
+        metrics = json.loads((folder / METRICS).read_bytes())
+        version = metrics["format_version"]
+    except (OSError, ValueError, KeyError, TypeError):
+        raise ProbeError(f"{folder} is not a finished run: it has no readable {METRICS}.") from None
+    if version > FORMAT_VERSION:
+        raise ProbeError(f"{folder} was written by a later spacy-probe. Upgrade to read it.")
+    return metrics
+
+
+def _pack(run: Run) -> bytes:
+    arrays: dict[str, Any] = {
+        "numbers": [sentence.number for sentence in run.sentences],
+        "sizes": run.gold.sizes,
+        "heads": [np.concatenate(heads) for heads in (run.heads, *run.controls.values())],
+    }
+    if run.impacts is not None:
+        arrays["matrices"] = np.concatenate([impact.matrix.ravel() for impact in run.impacts])
+        arrays["starts"] = np.concatenate(
+            [np.full(len(m), np.nan, np.float32) if s is None else s for m, s in run.impacts]
+        )
+    buffer = io.BytesIO()
+    np.savez(buffer, **arrays)
+    return buffer.getvalue()
+
+
+def _unpack_impacts(arrays: dict[str, np.ndarray]) -> list[Impact]:
+    matrices = np.split(arrays["matrices"], np.cumsum(arrays["sizes"] ** 2)[:-1])
+    starts = np.split(arrays["starts"], np.cumsum(arrays["sizes"])[:-1])
+    return [
+        Impact(matrix.reshape(len(start), -1), None if np.isnan(start).any() else start)
+        for matrix, start in zip(matrices, starts, strict=True)
+    ]
