@@ -9,6 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from conllu.parser import parse_comment_line
 
+from ..common.words import Text
+
 
 class Row(NamedTuple):
     """One line of a word, a multiword token or an empty node."""
@@ -100,6 +102,11 @@ class Sentence:
                 joined = "".join(word.form for word in words[first - 1 : last]) == row.form
                 spaces[first - 1 : last] = [not joined] * (last - first) + [row.space_after]
         return spaces
+
+    @property
+    def written(self) -> Text:
+        """All that a probe may see of this sentence."""
+        return Text.of(self.words, self.spaces)
 
     @property
     def text(self) -> str:
