@@ -1,16 +1,27 @@
-"""The on-disk cache: one array per file, named by all that determines it."""
+"""The on-disk cache: a file of named arrays per entry, named by all that determines them."""
 
 import hashlib
 import json
+import math
 import os
+import time
 import zipfile
+from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..common.files import StrPath, replacing
+from ..errors import ProbeError
 
 FORMAT_VERSION = 1
+GIGABYTE = 10**9
+_LIMIT_VARIABLE, _DEFAULT_GIGABYTES = "SPACY_PROBE_CACHE_GB", 20
+_KEPT_SHARE = 0.9  # evicting down to this share of the limit makes evictions rare
+_ABANDONED_AFTER = 3600  # seconds without a write, after which a scratch file has no writer
+_HEX = "[0-9a-f]"
 
 
 def default_folder() -> Path:
@@ -19,31 +30,86 @@ def default_folder() -> Path:
     return Path(os.environ.get("SPACY_PROBE_CACHE") or home / "spacy-probe")
 
 
+def size_limit() -> int:
+    """In bytes."""
+    given = os.environ.get(_LIMIT_VARIABLE) or _DEFAULT_GIGABYTES
+    with suppress(ValueError):
+        if 0 < float(given) < math.inf:
+            return int(float(given) * GIGABYTE)
+    raise ProbeError(f"{_LIMIT_VARIABLE} must be a number of gigabytes above 0, not {given!r}.")
+
+
 def cache_key(*determinants: object) -> str:
     text = json.dumps(determinants, sort_keys=True, default=repr)
     return hashlib.sha256(text.encode()).hexdigest()
 
 
+class Entry(NamedTuple):
+    last_used: float
+    size: int
+    path: Path
+
+
 class Cache:
-    """Entries are renamed into place and carry a CRC, so any number of runs can share a folder."""
+    """Entries are renamed into place and carry a CRC, so any number of runs can share a folder.
+
+    Past `size_limit()`, the entries that were used longest ago are deleted.
+    """
 
     def __init__(self, folder: StrPath) -> None:
         self.folder = Path(folder) / f"v{FORMAT_VERSION}"
-        self.folder.mkdir(parents=True, exist_ok=True)
+        self.limit = size_limit()
+        self._size: int | None = None  # counted at the first store, which a rerun never reaches
 
-    def load(self, key: str) -> np.ndarray | None:
-        """The stored array, or None if the entry is absent or damaged."""
+    def load(self, key: str) -> dict[str, np.ndarray] | None:
+        """The stored arrays, or None if the entry is absent or damaged."""
         try:
             with zipfile.ZipFile(self._path(key)) as entry:
                 if entry.testzip() is not None:
                     return None
-                return np.lib.format.read_array(entry.open("values.npy"), allow_pickle=False)
+                arrays = {
+                    name.removesuffix(".npy"): np.lib.format.read_array(entry.open(name))
+                    for name in entry.namelist()
+                }
         except (OSError, ValueError, KeyError, EOFError, RuntimeError, zipfile.BadZipFile):
             return None
+        with suppress(OSError):  # someone else's cache may be read but not touched
+            os.utime(self._path(key))
+        return arrays
 
-    def store(self, key: str, values: np.ndarray) -> None:
+    def store(self, key: str, arrays: Mapping[str, Any]) -> None:
+        if self._size is None:
+            self._size = sum(entry.size for entry in self.entries())
         with replacing(self._path(key)) as scratch, scratch.open("wb") as file:
-            np.savez(file, values=values)
+            np.savez(file, **arrays)
+            self._size += file.tell()
+        if self._size > self.limit:
+            self.shrink(int(_KEPT_SHARE * self.limit))
+
+    def entries(self) -> list[Entry]:
+        """Our own files, those used longest ago first. Anything else in the folder is not ours."""
+        return self._find(f"{_HEX * 64}.npz")
+
+    def shrink(self, size: int) -> None:
+        """Delete what killed runs left behind, then old entries until `size` bytes remain."""
+        for scratch in self._find(".*.partial"):
+            if time.time() - scratch.last_used > _ABANDONED_AFTER:
+                scratch.path.unlink(missing_ok=True)
+        entries = self.entries()
+        self._size = sum(entry.size for entry in entries)
+        for entry in entries:
+            if self._size <= size:
+                break
+            entry.path.unlink(missing_ok=True)
+            self._size -= entry.size
+
+    def _find(self, pattern: str) -> list[Entry]:
+        found = []
+        for path in self.folder.glob(f"{_HEX * 2}/{pattern}"):
+            with suppress(FileNotFoundError):  # another run may have just evicted it
+                status = path.stat()
+                found.append(Entry(status.st_mtime, status.st_size, path))
+        return sorted(found)
 
     def _path(self, key: str) -> Path:
         return self.folder / key[:2] / f"{key}.npz"
