@@ -1,0 +1,130 @@
+"""Metrics, systems and tests in plain words, for the terminal and the report alike."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any
+
+import pandas as pd
+
+from .scoring import Scoring
+from .scoring.baselines import GIVEN_ROOT
+
+SIGNIFICANT = 0.05
+METRIC_NAMES = {"uas": "UAS", "uuas": "UUAS", "ned": "NED", "root": "Root"}
+METRIC_MEANINGS = {
+    "uas": "Words that got their gold head.",
+    "uuas": "Gold arcs that were found, in either direction.",
+    "ned": "Words whose head is their gold head, child or grandparent.",
+    "root": "Sentences whose gold root was found.",
+}
+_CONVENTIONS = {
+    ("average", "sentences"): "Scores are means over sentences, not over words.",
+    ("root", "numerator"): "In UAS and UUAS a correct root is a hit, but adds to no total.",
+    ("undirected", "predicted"): "UUAS counts induced arcs that are gold in either direction.",
+    ("heads", "function"): "Gold was converted so that function words are heads.",
+}
+_BASELINES = {
+    "fixed -1": ("next word", "Each word's head is the word after it."),
+    "fixed +1": ("previous word", "Each word's head is the word before it."),
+    "fixed -2": ("two words ahead", "Each word's head is the second word after it."),
+    "fixed +2": ("two words back", "Each word's head is the second word before it."),
+    "floating (oracle)": (
+        "usual offset (oracle)",
+        "Reads each word's gold relation, and guesses that relation's usual side and distance.",
+    ),
+    "random tree": ("random tree", "Words join the tree in random order, under random heads."),
+    "projective ceiling (oracle)": (
+        "projective ceiling (oracle)",
+        "Reads gold: the best score possible without crossing arcs.",
+    ),
+}
+_CONTROLS = {  # the first pattern found in a control's name explains it
+    "layer 0": "The same fit on the model's input embeddings, which see no context.",
+    "(fit|train).*no.model": "The same fit, taught by trees that were made with no model.",
+    "teacher": "The trees that taught the probe, before any fitting.",
+    "priors": "The method's built-in preferences alone, with the model taken out.",
+    "distance": "The same decoder with no model: nearer words are likelier heads.",
+    "random weights": "The same method on the same architecture, untrained.",
+    "": "A run that lacks what is being tested. Only the gain over it counts.",
+}
+_FOLDERS = re.compile(r"""(?<![^\s=("'])(?:~?/|[A-Za-z]:\\)(?! )(?:[^/\\,()="']+[/\\]+)+""")
+
+
+def system_name(system: str) -> str:
+    """`next word` for `fixed -1`. Tables on disk keep the short names."""
+    bare = system.removesuffix(GIVEN_ROOT)
+    return _BASELINES[bare][0] + system[len(bare) :] if bare in _BASELINES else system
+
+
+def system_meaning(system: str, kind: str) -> str:
+    if kind == "control":
+        return next(text for pattern, text in _CONTROLS.items() if re.search(pattern, system))
+    return _BASELINES.get(system.removesuffix(GIVEN_ROOT), ("", ""))[1]
+
+
+def conventions(scoring: Scoring) -> list[str]:
+    """A sentence for each way in which the scores are not counted as usual."""
+    return [text for (key, value), text in _CONVENTIONS.items() if getattr(scoring, key) == value]
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def percent(share: float) -> str:
+    return "n/a" if pd.isna(share) else f"{100 * share:z.1f}"
+
+
+def interval_text(value: float, *bounds: float) -> str:
+    if pd.isna(value) or not bounds:
+        return percent(value)
+    return f"{percent(value)} ({', '.join(map(percent, bounds))})"
+
+
+def p_text(p_value: float) -> str:
+    """Resampling cannot tell smaller values apart."""
+    return "p < 0.001" if p_value < 0.001 else f"p = {p_value:.3f}"
+
+
+def outcome(test: Any) -> str:
+    """`ahead`, `behind` or `level`, for a row of `significance` or `compare`."""
+    if not (test.p_value < SIGNIFICANT and abs(test.difference) > 0):
+        return "level"
+    return "ahead" if test.difference > 0 else "behind"
+
+
+def verdict(test: Any, subject: str, rival: str) -> str:
+    """One paired test as a sentence."""
+    metric, result = METRIC_NAMES[test.metric], outcome(test)
+    if pd.isna(test.difference):
+        return f"There is nothing here for {metric} to count."
+    scores = f"{percent(test.score)}% against {percent(test.against_score)}%"
+    if result == "level":
+        return f"In {metric}, {subject} is not clearly different from {rival}: " + (
+            f"{scores} ({p_text(test.p_value)})."
+        )
+    sign, verb = (1, "beats") if result == "ahead" else (-1, "trails")
+    low, high = map(percent, sorted((sign * test.low, sign * test.high)))
+    return (
+        f"In {metric}, {subject} {verb} {rival} by {percent(sign * test.difference)} points:"
+        f" {scores} (gap {low} to {high}, {p_text(test.p_value)})."
+    )
+
+
+def without_folders(text: str) -> str:
+    """Any absolute path in the text, cut down to its last part."""
+    if re.match(r"~?/|[A-Za-z]:\\", text):
+        return re.split(r"[/\\]", text.rstrip("/\\"))[-1]
+    return _FOLDERS.sub("", text)
+
+
+def short_names(paths: Iterable[str]) -> dict[str, str]:
+    """For each path or hub name, as few of its last parts as tell it from the others."""
+    parts = {path: [part for part in re.split(r"[/\\]", path) if part] for path in paths}
+    names: dict[str, str] = {}
+    for depth in range(1, max(map(len, parts.values()), default=0) + 1):
+        endings = {path: "/".join(own[-depth:]) for path, own in parts.items()}
+        uses = Counter(endings.values())
+        names = {path: end for path, end in endings.items() if uses[end] == 1} | names
+    return {path: names.get(path, "/".join(own)) for path, own in parts.items()}
