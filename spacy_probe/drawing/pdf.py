@@ -39,8 +39,8 @@ def _figure(scene: Scene) -> Figure:
     axes.set_axis_off()
     for mark in scene.marks:
         if isinstance(mark, Path):
-            colour, dashes, width = mark.style
-            patch = PathPatch(_outline(mark.data), fill=mark.filled, color=colour)
+            colour, dashes, width, opacity = mark.style
+            patch = PathPatch(_outline(mark.data), fill=mark.filled, color=colour, alpha=opacity)
             patch.set_linewidth(0 if mark.filled else width)
             if dashes and not mark.filled:
                 patch.set_linestyle((0, [dash / width for dash in dashes]))

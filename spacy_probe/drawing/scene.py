@@ -1,6 +1,7 @@
 """A picture as a list of paths and texts, in pixels from the top left, and its SVG."""
 
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 from unicodedata import combining, east_asian_width
@@ -16,6 +17,7 @@ class Style(NamedTuple):
     colour: str
     dashes: tuple[float, ...] = ()
     width: float = LINE_WIDTH
+    opacity: float = 1
 
 
 # From Okabe and Ito's palette, which readers with colour blindness can tell apart.
@@ -67,6 +69,7 @@ class Scene:
         )
 
 
+@lru_cache(maxsize=1 << 16)
 def text_width(text: str, size: float) -> float:
     """A generous estimate that needs no font, so the layout is the same on every machine."""
     return size * sum(map(_ems, text))
@@ -83,12 +86,13 @@ def _ems(character: str) -> float:
 
 
 def _path(path: Path) -> str:
-    colour, dashes, width = path.style
+    colour, dashes, width, opacity = path.style
+    faded = f' opacity="{opacity:g}"' if opacity < 1 else ""
     if path.filled:
-        return f'<path d="{path.data}" fill="{colour}"/>'
+        return f'<path d="{path.data}" fill="{colour}"{faded}/>'
     dashed = f' stroke-dasharray="{" ".join(map(str, dashes))}"' if dashes else ""
     wide = f' stroke-width="{width:g}"' if width != LINE_WIDTH else ""
-    return f'<path d="{path.data}" fill="none" stroke="{colour}"{dashed}{wide}/>'
+    return f'<path d="{path.data}" fill="none" stroke="{colour}"{dashed}{wide}{faded}/>'
 
 
 def _text(text: Text) -> str:

@@ -1,8 +1,8 @@
 """Source for LaTeX's tikz-dependency package."""
 
 from ..common.escaping import for_latex
+from .layout import arc_levels
 from .scene import STYLES
-from .tree import arc_levels
 from .view import UNDRAWN_HEADS, Parse, View
 
 _LINES = {"plain": "solid", "correct": "solid", "reversed": "dashed", "wrong": "densely dotted"}
@@ -46,7 +46,9 @@ def _edges(view: View, parse: Parse, verdicts: list[str], side: str) -> list[str
     lines = []
     for word, (head, verdict) in enumerate(zip(parse.heads, verdicts, strict=True)):
         height = 3 * levels.get(word, top)
-        options = f"{side}edge height={height}ex, edge style={{probe{verdict}, {_LINES[verdict]}}}"
+        faded = f", opacity={parse.opacity(word):g}" if parse.opacity(word) < 1 else ""
+        style = f"probe{verdict}, {_LINES[verdict]}{faded}"
+        options = f"{side}edge height={height}ex, edge style={{{style}}}"
         if head > 0:
             label = _cell(parse.labels[word]) if parse.labels else "{}"
             lines.append(rf"  \depedge[{options}]{{{column(head)}}}{{{column(word + 1)}}}{label}")

@@ -11,6 +11,7 @@ import numpy as np
 from ..evaluation.run import Run
 
 UNDRAWN_HEADS = {0: "root", -1: "…"}
+_FAINTEST = 0.15
 
 
 class Parse(NamedTuple):
@@ -18,6 +19,13 @@ class Parse(NamedTuple):
     heads: np.ndarray  # from 1; 0 for a root, -1 for a head outside the picture; cycles allowed
     labels: Sequence[str] | None = None
     is_gold: bool = False
+    probabilities: np.ndarray | None = None  # (words,): of each word's arc, to shade it by
+
+    def opacity(self, word: int) -> float:
+        """Of the arc to a word (from 0). The least probable arc stays visible."""
+        if self.probabilities is None:
+            return 1
+        return round(_FAINTEST + (1 - _FAINTEST) * float(self.probabilities[word]), 2)
 
 
 @dataclass(frozen=True)
@@ -30,13 +38,13 @@ class View:
     @property
     def caption(self) -> str:
         named = (("above", self.above), ("below", self.below))
-        return "; ".join(f"{place}: {parse.name}" for place, parse in named if parse)
+        notes = [f"{place}: {parse.name}" for place, parse in named if parse]
+        shaded = any(parse and parse.probabilities is not None for _, parse in named)
+        return "; ".join(notes + ["fainter arcs are less probable"] * shaded)
 
     @cached_property
     def right_to_left(self) -> bool:
-        """By the script of most letters, so it holds whatever the pipeline's language."""
-        kinds = [bidirectional(character) for word in self.words for character in word]
-        return kinds.count("R") + kinds.count("AL") > kinds.count("L")
+        return runs_from_the_right(self.words)
 
     def verdicts(self) -> list[str]:
         """For each arc below: `correct`, `reversed` or `wrong` by those above, else `plain`."""
@@ -55,6 +63,12 @@ class View:
         against_gold = self.above is not None and self.above.is_gold
         renamed = {} if against_gold else {"correct": "same", "wrong": "different"}
         return renamed.get(verdict, verdict)
+
+
+def runs_from_the_right(words: Sequence[str]) -> bool:
+    """By the script of most letters, so it holds whatever the pipeline's language."""
+    kinds = [*map(bidirectional, "".join(words))]
+    return kinds.count("R") + kinds.count("AL") > kinds.count("L")
 
 
 def run_view(run: Run, index: int) -> View:

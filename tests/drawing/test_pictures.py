@@ -12,8 +12,10 @@ from hypothesis import strategies as st
 
 import spacy_probe as sp
 from spacy_probe.drawing import Markup, pdf
+from spacy_probe.drawing.heatmap import heatmap_scene
+from spacy_probe.drawing.layout import arc_levels
 from spacy_probe.drawing.scene import STYLES, Path, Text, text_width
-from spacy_probe.drawing.tree import arc_levels, tree_scene
+from spacy_probe.drawing.tree import tree_scene
 from spacy_probe.drawing.view import Parse, View
 from spacy_probe.pipeline.docs import sentence_doc
 
@@ -64,9 +66,28 @@ def test_any_graph_is_drawn_within_bounds_without_overlap(heads):
 
 
 def test_arabic_runs_from_the_right():
-    scene = tree_scene(View(["طار", "الطائر", "."], Parse("p", np.array([0, 1, 1]))))
-    positions = [mark.x for mark in word_marks(scene)]
+    view = View(["طار", "الطائر", "."], Parse("p", np.array([0, 1, 1])), impact=np.ones((3, 3)))
+    positions = [mark.x for mark in word_marks(tree_scene(view))]
     assert positions == sorted(positions, reverse=True)
+    marks = heatmap_scene(view).marks
+    columns = [mark.x for mark in marks if isinstance(mark, Text) and mark.angle]
+    rows = [mark.x for mark in marks if isinstance(mark, Text) and mark.word]
+    assert columns == sorted(columns, reverse=True) and min(rows) > max(columns)
+    dots = [mark for mark in marks if isinstance(mark, Path) and mark.word and mark.filled]
+    assert [abs(float(dot.data[1:].split(",")[0]) - columns[0]) < 8 for dot in dots] == [True] * 3
+
+
+def test_arcs_are_shaded_by_probability_in_every_format(tmp_path):
+    below = VIEW.below._replace(probabilities=np.array([1, 0.6, 0, 0.2]))
+    picture = Markup.of([View(VIEW.words, below, GOLD)])
+    for kind in ("svg", "tex", "pdf"):
+        picture.save(tmp_path / f"a.{kind}")
+    expected = ["0.66", "0.15", "0.32"]
+    assert re.findall(r'opacity="(.*?)"', (tmp_path / "a.svg").read_text())[::2] == expected
+    assert re.findall(r"opacity=([\d.]+)", (tmp_path / "a.tex").read_text()) == expected
+    alphas = re.findall(rb"/CA (0\.\d+)", (tmp_path / "a.pdf").read_bytes())
+    assert {alpha.decode() for alpha in alphas} == set(expected)
+    assert "fainter arcs are less probable" in picture and "opacity" not in Markup.of([VIEW])
 
 
 def test_docs_spans_lists_and_two_probes(make_nlp):
