@@ -17,7 +17,6 @@ from . import charts
 from .explorer import explorer_data
 
 _CHARTED_BASELINES = ("fixed -1", "floating (oracle)")
-_RELATIONS_CHARTED = 30
 
 
 def _render(template: str, **values: Any) -> str:
@@ -50,7 +49,7 @@ def report_html(runs: Sequence[Run], tables: Sequence[Tables]) -> str:
         comparisons=[
             line for a, b in pairs for line in verdicts(analysis.compare(a["run"], b["run"]))
         ],
-        comparison_charts=[charts.scatter(a["accuracy"], b["accuracy"]) for a, b in pairs],
+        comparison_charts=[charts.scatter(a["accuracy"], b["accuracy"]).svg() for a, b in pairs],
         data=[explorer_data(run) for run in runs],
     )
 
@@ -64,11 +63,10 @@ def _section(run: Run, tables: Tables) -> dict[str, Any]:
     shown = [s.name for s in run.systems if s.kind != "baseline" or s.name in _CHARTED_BASELINES]
     relations = pivot(tables["by_relation"], "relation", "uas", shown)
     relations = relations.sort_values("words", ascending=False, kind="stable")
-    charted = relations.head(_RELATIONS_CHARTED)[shown]
     merged = analysis.merged_relations(run, more_than=min(30, len(run.gold.id) // 100))
     accuracy = merged.pivot(index="relation", columns="system", values="accuracy")
     accuracy = accuracy.reindex(columns=shown)
-    distance = pivot(tables["by_arc_length"], "arc_length", "uuas", shown)[shown].dropna()
+    distance = tables["by_arc_length"].query("punctuation == 'with' and system in @shown")
     return {
         "run": run,
         "tables": tables,
@@ -76,9 +74,17 @@ def _section(run: Run, tables: Tables) -> dict[str, Any]:
         "verdicts": verdicts(tables["significance"]),
         "relations": relations.reset_index(names="dep"),
         "accuracy": accuracy[run.model.name].rename(run.label),
-        "relation_chart": charts.dots(charted.sort_values(shown[0], ascending=False), "UAS"),
-        "scatters": [charts.scatter(accuracy[b], accuracy[shown[0]]) for b in _CHARTED_BASELINES],
-        "distance_chart": charts.lines(distance, "length of the gold arc", "UUAS", {}),
+        "scatters": [
+            charts.scatter(accuracy[b], accuracy[shown[0]]).svg() for b in _CHARTED_BASELINES
+        ],
+        "distance_chart": charts.curves(
+            distance,
+            "arc_length",
+            "uuas",
+            line="system",
+            x_label="length of the gold arc",
+            y_label="UUAS",
+        ).svg(),
         "breakdowns": {
             key.replace("_", " "): pivot(tables[f"by_{key}"], key, "uas", shown).reset_index()
             for key in ("arc_length", "direction", "sentence_length")
@@ -90,15 +96,12 @@ def sweep_html(table: pd.DataFrame) -> str:
     """Score-by-layer curves for each treebank, model and decoder, over the whole table."""
     panels = []
     for keys, part in table.groupby(["treebank", "model", "decoder"], sort=False):
-        layered = part.dropna(subset="layer").astype({"layer": int})
         curves = [
-            charts.lines(
-                layered.pivot_table(index="layer", columns="method", values=metric),
-                "layer",
-                metric.upper(),
-                {"best baseline": part[f"baseline_{metric}"].max()},
-            )
-            for metric in (("uas", "uuas") if len(layered) else ())
+            charts.curves(
+                part, "layer", metric, line="method", x_label="layer", y_label=metric.upper()
+            ).svg()
+            for metric in ("uas", "uuas")
+            if part["layer"].notna().any()
         ]
         panels.append((", ".join(keys), curves))
     return _render("sweep.html", panels=panels, table=table)

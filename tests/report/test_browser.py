@@ -52,7 +52,7 @@ def test_from_a_table_to_a_tree(page, saved):
     expect(page.locator("#tree .marked").first).to_have_text(second["form"])
     expect(page.locator("#heatmap svg")).to_be_in_viewport()
 
-    page.locator(".relations text", has_text="amod").click()
+    page.get_by_role("button", name="amod", exact=True).first.click()
     expect(page.locator("#count")).to_contain_text(
         f"{sum('amod' in s.relations for s in run.sentences)} of"
     )
