@@ -1,6 +1,15 @@
-"""From an impact matrix to heads. Importing this registers the built-in decoders."""
+"""From an impact matrix to heads and arc probabilities. Importing this registers the decoders."""
 
 from . import argmax, eisner, mst, wu  # noqa: F401
-from .base import Decoder, decode, reads_gold
+from .base import Decoder, NoProbabilities, reads_gold
+from .sentences import arc_probabilities, chosen, decode, decode_many
 
-__all__ = ["Decoder", "decode", "reads_gold"]
+__all__ = [
+    "Decoder",
+    "NoProbabilities",
+    "arc_probabilities",
+    "chosen",
+    "decode",
+    "decode_many",
+    "reads_gold",
+]

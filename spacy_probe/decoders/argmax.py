@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..common.matrices import row_shares
 from ..common.words import Words
 from ..registry import decoders
 from .base import Decoder
@@ -20,3 +21,6 @@ class Argmax(Decoder):
 
     def heads(self, matrix: np.ndarray, words: Words) -> np.ndarray:
         return np.where(np.eye(len(matrix), dtype=bool), -np.inf, matrix).argmax(axis=1) + 1
+
+    def probabilities(self, matrix: np.ndarray, words: Words) -> np.ndarray:
+        return row_shares(matrix)

@@ -56,6 +56,35 @@ def _contract(gain: np.ndarray, arc: np.ndarray, cycle: np.ndarray, following: n
     gain[:, cycle[1:]] = gain[node, node] = -np.inf
 
 
+def tree_marginals(scores: np.ndarray) -> np.ndarray:
+    """Each arc's probability over all trees with one root; [i, i] is that of i being the root.
+
+    By the matrix-tree theorem, the trees' summed weight is a determinant, and an arc's marginal
+    is its weight times the derivative of the log determinant. Inverting the Laplacian loses every
+    digit when groups of words all but ignore each other. So words are eliminated one by one
+    without any subtraction (as Grassmann, Taksar and Heyman do for Markov chains), and the
+    derivative is taken back through those steps.
+    """
+    size = len(scores)
+    weights = np.ones((size + 1, size + 1))  # column 0 is the root, and row 0 is unused
+    weights[1:, 1:] = np.exp(scores)
+    reduced = weights.copy()
+    for word in range(size, 1, -1):  # its dependents inherit its heads
+        inherited = reduced[word, :word] / reduced[word, 1:word].sum()
+        reduced[1:word, :word] += np.outer(reduced[1:word, word], inherited)
+
+    slope = np.zeros_like(weights)
+    slope[1, 0] = 1 / reduced[1, 0]
+    for word in range(2, size + 1):
+        as_head, as_dependent = reduced[1:word, word], reduced[word, :word]
+        total, earlier = as_dependent[1:].sum(), slope[1:word, :word]
+        slope[1:word, word] = earlier @ as_dependent / total
+        slope[word, :word] = as_head @ earlier / total
+        slope[word, 1:word] += (1 - as_head @ slope[1:word, word]) / total
+    marginals = (weights * slope).clip(0, 1)
+    return marginals[1:, 1:] + np.diag(marginals[1:, 0])
+
+
 @decoders.register("mst")
 @dataclass(frozen=True)
 class SpanningTree(Decoder):
@@ -63,3 +92,6 @@ class SpanningTree(Decoder):
 
     def heads(self, matrix: np.ndarray, words: Words) -> np.ndarray:
         return best_tree(log_shares(matrix))
+
+    def probabilities(self, matrix: np.ndarray, words: Words) -> np.ndarray:
+        return tree_marginals(log_shares(matrix))

@@ -5,17 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..common.impact import Impact
 from ..common.words import Words
 from ..errors import require_choice
 from ..registry import decoders
-from .base import RootedDecoder
-from .eisner import best_projective
+from .base import Problem
+from .eisner import ProjectiveDecoder
 
 
 @decoders.register("softmax_eisner")
 @dataclass(frozen=True)
-class SoftmaxEisner(RootedDecoder):
+class SoftmaxEisner(ProjectiveDecoder):
     """Eisner with any number of root arcs, over a softmax of the matrix with a root row.
 
     `root`: the word whose row is cleared and pointed at the root: "none", "random" or "gold".
@@ -45,7 +44,9 @@ class SoftmaxEisner(RootedDecoder):
         generator = np.random.default_rng([self.seed, zlib.crc32(" ".join(words).encode())])
         return int(generator.integers(len(words)))
 
-    def heads_given(self, impact: Impact, words: Words, gold_root: int | None) -> np.ndarray:
+    def arc_scores(self, problem: Problem) -> np.ndarray:
+        """The softmax itself, not its log: the paper's decoder adds up probabilities."""
+        impact, words, gold_root = problem
         padded = np.zeros((len(words) + 1, len(words) + 1))
         padded[1:, 1:] = impact.matrix
         padded[0, 1:] = 0 if impact.start is None else impact.start
@@ -55,4 +56,5 @@ class SoftmaxEisner(RootedDecoder):
         weights = np.exp(np.maximum(padded - padded.max(), -300))
         sums = weights.sum(axis=1)
         scores = weights / (sums[:, None] if self.softmax == "row" else sums)
-        return best_projective(scores[1:, 1:], scores[1:, 0], single_root=False)
+        np.fill_diagonal(scores, scores[:, 0])
+        return scores[1:, 1:]

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ...common.impact import Impact
 from ...common.matrices import closeness
-from ...decoders import Decoder, decode, reads_gold
+from ...decoders import Decoder, decode_many, reads_gold
 from ...decoders.eisner import Eisner
 from ...decoders.wu import SoftmaxEisner
 from ...treebank.sentence import main_relation
@@ -37,13 +37,12 @@ def audit(run: Run) -> pd.DataFrame:
         for root, softmax in product(("gold", "none", "random"), ("released", "row"))
     }
     decoders["none", "none: default eisner"] = Eisner()
+    texts, roots = [s.words for s in run.sentences], [s.root for s in run.sentences]
     rows = []
     for (name, given), ((root, softmax), decoder) in product(matrices.items(), decoders.items()):
-        heads, told = [], []
-        for impact, sentence in zip(given, run.sentences, strict=True):
-            heads.append(decode(decoder, impact, sentence.words, sentence.root))
-            if isinstance(decoder, SoftmaxEisner) and root != "none":
-                told.append(decoder.told_root(sentence.words, sentence.root))
+        heads, told = decode_many(decoder, given, texts, roots), []
+        if isinstance(decoder, SoftmaxEisner) and root != "none":
+            told = [*map(decoder.told_root, texts, roots)]
         labels = {"matrix": name, "root": root, "softmax": softmax}
         decoded = replace(run, heads=heads, reads_gold=reads_gold(decoder), controls={})
         rows.append(labels | _findings(decoded, np.array(told)))

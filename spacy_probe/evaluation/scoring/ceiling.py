@@ -2,9 +2,11 @@
 
 import numpy as np
 
-from ...decoders.eisner import best_projective
+from ...decoders.chart import best_projective
 from .gold import Gold
 from .metrics import Scoring, Tally
+
+CEILING = "projective ceiling (oracle)"
 
 
 class ProjectiveCeiling:
@@ -21,16 +23,19 @@ class ProjectiveCeiling:
     def tally(self, metric: str, punctuation: str) -> Tally:
         counted = self.scoring.counted(metric, self.gold, punctuation)[0]
         heads = self.gold.head.copy()
-        for words in self.hard:
-            gain = self._gain(metric, heads[words], counted[words])
-            heads[words] = best_projective(gain[:, 1:], gain[:, 0])
+        gains = [self._gain(metric, heads[words], counted[words]) for words in self.hard]
+        for gain in gains:
+            np.fill_diagonal(gain[:, 1:], gain[:, 0])
+        trees = best_projective([gain[:, 1:] for gain in gains])
+        for words, tree in zip(self.hard, trees, strict=True):
+            heads[words] = tree
         return self.scoring.tally(metric, self.gold, heads, punctuation)
 
     def _gain(self, metric: str, heads: np.ndarray, counted: np.ndarray) -> np.ndarray:
         """[i, h]: the hits won by giving word i the head h."""
         correct = heads[:, None] == np.arange(len(heads) + 1)
         weight = counted[:, None].astype(float)
-        if metric == "uas":
+        if metric in ("uas", "root"):
             return correct * weight
         if metric == "uuas" and self.scoring.undirected == "gold":
             return correct * weight + np.pad((correct * weight)[:, 1:].T, ((0, 0), (1, 0)))
