@@ -1,5 +1,6 @@
 """Overall scores with their intervals, and paired tests."""
 
+from collections.abc import Sequence
 from itertools import product
 
 import numpy as np
@@ -8,11 +9,9 @@ import pandas as pd
 from ...errors import ProbeError
 from ..run import Run, require_same_words
 from ..scoring import METRICS, System
-from ..scoring.ceiling import ProjectiveCeiling
-from ..scoring.metrics import PUNCTUATION, Tally
+from ..scoring.ceiling import CEILING, ProjectiveCeiling
+from ..scoring.metrics import PUNCTUATION, SCORES, Tally
 from ..scoring.statistics import intervals, p_values
-
-CEILING = "projective ceiling (oracle)"
 
 
 def scores(run: Run) -> pd.DataFrame:
@@ -22,17 +21,17 @@ def scores(run: Run) -> pd.DataFrame:
     for punctuation in PUNCTUATION:
         for system in run.systems:
             rows.append((system.name, system.kind, system.reads_gold, punctuation))
-            tallies += [_tally(run, system, metric, punctuation) for metric in METRICS]
+            tallies += [_tally(run, system, metric, punctuation) for metric in SCORES]
         rows.append((CEILING, "ceiling", True, punctuation))
-        tallies += [ceiling.tally(metric, punctuation) for metric in METRICS]
+        tallies += [ceiling.tally(metric, punctuation) for metric in SCORES]
     labels = pd.DataFrame(rows, columns=["system", "kind", "reads_gold", "punctuation"])
-    return labels.join(score_columns(tallies))
+    return labels.join(score_columns(tallies, SCORES))
 
 
-def score_columns(tallies: list[Tally]) -> pd.DataFrame:
+def score_columns(tallies: list[Tally], metrics: Sequence[str] = METRICS) -> pd.DataFrame:
     """`uas`, `uas_low`, `uas_high`, `uuas` and so on, from one tally per metric for each row."""
     values = np.column_stack([[tally.score for tally in tallies], intervals(tallies)])
-    names = [metric + suffix for metric in METRICS for suffix in ("", "_low", "_high")]
+    names = [metric + suffix for metric in metrics for suffix in ("", "_low", "_high")]
     return pd.DataFrame(values.reshape(-1, len(names)), columns=names)
 
 

@@ -24,7 +24,9 @@ class System(NamedTuple):
 def baselines(gold: Gold, given_root: bool = False) -> list[System]:
     """`fixed k` predicts ID - k. A system that is given the root also meets a chain that is."""
     systems = [System(f"fixed {k:+}", "baseline", False, gold.id - k) for k in FIXED_OFFSETS]
-    offsets = pd.Series(gold.relation).map(floating_offsets(gold.relation, gold.id - gold.head))
+    known = gold.is_annotated
+    by_relation = floating_offsets(gold.relation[known], (gold.id - gold.head)[known])
+    offsets = by_relation.reindex(gold.relation, fill_value=0)
     systems += [
         System("floating (oracle)", "baseline", True, gold.id - offsets.to_numpy()),
         System("random tree", "baseline", False, _random_trees(gold)),

@@ -6,6 +6,8 @@ import numpy as np
 
 from ...treebank import Sentence
 
+UNANNOTATED = -(2**31)  # the head of a word that has none in gold; no system predicts it
+
 
 class Gold:
     """Each array has one entry per word of the corpus. IDs and heads count from 1 per sentence."""
@@ -15,11 +17,13 @@ class Gold:
         self.starts = np.cumsum(self.sizes) - self.sizes
         self.sentence = np.repeat(np.arange(len(sentences)), self.sizes)
         self.id = np.arange(self.sizes.sum()) - self.starts[self.sentence] + 1
-        self.head = np.concatenate([np.asarray(sentence.heads) for sentence in sentences])
+        rows = [row for sentence in sentences for row in sentence.word_rows]
+        self.head = np.array([UNANNOTATED if row.head == "_" else int(row.head) for row in rows])
         self.relation = np.array([r for sentence in sentences for r in sentence.relations], object)
-        tags = np.array([row.upos for sentence in sentences for row in sentence.word_rows], object)
+        tags = np.array([row.upos for row in rows], object)
         self.is_punctuation = (tags == "PUNCT") | (self.relation == "punct")
         self.is_root = self.head == 0
+        self.is_annotated = self.head != UNANNOTATED
 
     def at(self, values: np.ndarray, ids: np.ndarray, otherwise: object) -> np.ndarray:
         """For each word, `values` at the word of its sentence that `ids` names, if there is one."""

@@ -9,6 +9,7 @@ from ...errors import require_choice
 from .gold import Gold
 
 METRICS = ("uas", "uuas", "ned")
+SCORES = (*METRICS, "root")  # root accuracy: of the gold roots, those that were made roots
 PUNCTUATION = ("with", "without")
 
 _CHOICES = {
@@ -48,7 +49,7 @@ class Scoring:
     def hits(self, metric: str, gold: Gold, heads: np.ndarray) -> np.ndarray:
         """Per word. A head may lie outside its sentence, as a fixed offset's does."""
         correct = heads == gold.head
-        if metric == "uas":
+        if metric in ("uas", "root"):
             return correct
         if metric == "uuas" and self.undirected == "gold":
             return correct | (gold.at(heads, gold.head, -1) == gold.id)
@@ -59,8 +60,10 @@ class Scoring:
 
     def counted(self, metric: str, gold: Gold, punctuation: str) -> tuple[np.ndarray, np.ndarray]:
         """Per word: whether its hit goes into the numerator, and it into the denominator."""
-        words = ~gold.is_punctuation | (punctuation == "with")
+        words = gold.is_annotated & (~gold.is_punctuation | (punctuation == "with"))
         arcs = words & ~gold.is_root
+        if metric == "root":
+            return words & gold.is_root, words & gold.is_root
         if self.root == "numerator" and metric != "ned":
             return words, arcs
         return (arcs, arcs) if metric == "uuas" and self.undirected == "gold" else (words, words)
