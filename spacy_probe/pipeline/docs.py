@@ -1,32 +1,21 @@
 """Between CoNLL-U sentences and Docs."""
 
+import hashlib
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
-import numpy as np
 from spacy.parts_of_speech import IDS as UNIVERSAL_TAGS
-from spacy.tokens import Doc, Span
+from spacy.tokens import Doc, Token
 from spacy.vocab import Vocab
 
 from ..common.files import StrPath, write_file
-from ..errors import ProbeError, require_choice
-from ..treebank import Sentence, read_treebank, to_conllu, with_induced_heads
+from ..errors import ProbeError
+from ..treebank import Sentence, Treebank, read_treebank, to_conllu, with_induced_heads
 from ..treebank.sentence import Row
 from ..treebank.text import span_sentence
 from .extensions import register_extensions
-from .storage import (
-    GOLD,
-    PROBES,
-    Record,
-    StoredTree,
-    offsets,
-    probe_names,
-    set_parse,
-    store,
-    stored_tree,
-    stored_trees,
-)
-
-register_extensions()
+from .storage import GOLD, Record, offsets, set_parse, store, stored_tree, stored_trees
+from .trees import PARSER, Tree, default_name, find_trees, has_own_parse, require_name, words_of
 
 
 def read_conllu(path: StrPath, vocab: Vocab) -> Iterator[Doc]:
@@ -35,6 +24,7 @@ def read_conllu(path: StrPath, vocab: Vocab) -> Iterator[Doc]:
 
 
 def sentence_doc(sentence: Sentence, vocab: Vocab) -> Doc:
+    register_extensions()
     rows, heads = sentence.word_rows, sentence.heads
     doc = Doc(
         vocab,
@@ -65,40 +55,85 @@ def _is_ud_features(cell: str) -> bool:
     return all(feature.count("=") == 1 for feature in cell.split("|"))
 
 
-def source_sentence(span: Span, number: int) -> Sentence:
-    """The CoNLL-U that a span was read from; failing that, its words without whitespace."""
-    tree = stored_tree(span[0], GOLD)
-    if not (tree and tree.is_whole and (tree.span.start, tree.span.end) == (span.start, span.end)):
-        return span_sentence(span, number)
-    rows = tuple(Row(*line.split("\t")) for line in tree.records[0]["rows"])
-    return Sentence(rows, tuple(tree.records[0]["comments"]), number)
+def write_conllu(docs: Doc | Iterable[Doc], path: StrPath, heads: str | None = None) -> None:
+    """`heads` is a probe's name, "parser" for a trained pipeline's `token.head`, or "gold".
+
+    By default it is the first of these that a Doc has, and of several probes the latest.
+    """
+    write_file(path, to_conllu(_sentences(each_doc(docs), heads)))
 
 
-def heads_without_spaces(tree: StoredTree) -> np.ndarray:
-    """The tree's heads, renumbered for its sentence without whitespace tokens."""
-    kept = np.array([not token.is_space for token in tree.span])
-    return np.r_[0, np.cumsum(kept)][np.asarray(tree.heads())[kept]]
+def docs_treebank(docs: Doc | Iterable[Doc], heads: str | None = "gold") -> Treebank:
+    """Docs as a treebank, with `heads` as in `write_conllu`.
+
+    A Doc that does not come from `read_conllu` has its gold in `token.head`, as in a spaCy corpus.
+    """
+    given = each_doc(docs)
+    sentences = _sentences(given, heads, annotated=heads == "gold")
+    if not sentences:
+        raise ProbeError("There are no sentences in these Docs.")
+    digest = hashlib.md5(to_conllu(sentences).encode(errors="replace"), usedforsecurity=False)
+    languages = {doc.lang_ or "xx" for doc in given}
+    lang = languages.pop() if len(languages) == 1 else "xx"
+    return Treebank(sentences, "<docs>", digest.hexdigest(), lang)
 
 
-def write_conllu(docs: Iterable[Doc], path: StrPath, heads: str | None = None) -> None:
-    """`heads` is "gold" or a probe's name. By default it is the latest probe, or else gold."""
+def each_doc(docs: Doc | Iterable[Doc]) -> list[Doc]:
+    given = [docs] if isinstance(docs, Doc) else [*docs]
+    for doc in given:
+        if not isinstance(doc, Doc):
+            raise ProbeError(f"Expected Docs, not {type(doc).__name__}.")
+    return given
+
+
+def _sentences(docs: list[Doc], heads: str | None, annotated: bool = False) -> list[Sentence]:
+    """With `annotated`, `token.head` stands in for gold where a Doc has no other."""
     sentences: list[Sentence] = []
-    for doc in docs:
-        names = ["gold", *probe_names(doc)]
-        name = heads or names[-1]
-        trees = list(stored_trees(doc, GOLD if name == "gold" else PROBES, name))
-        if sum(len(tree.span) for tree in trees if tree.is_whole) < len(doc):
-            require_choice("heads", name, names)
-            raise ProbeError(
-                f"The Doc {doc.text[:40]!r} has no whole {name} tree: it was never given one, or"
-                " was retokenised or cut since."
-            )
-        for tree in trees:
-            sentence = source_sentence(tree.span, len(sentences) + 1)
-            if name != "gold":
-                all_kept = len(sentence.words) == len(tree.span)
-                induced = tree.heads() if all_kept else heads_without_spaces(tree)
-                sentence = with_induced_heads(sentence, np.asarray(induced))
-            if sentence.words:
-                sentences.append(sentence)
-    write_file(path, to_conllu(sentences))
+    for doc in filter(len, docs):
+        name = heads or default_name(doc)
+        if annotated and not find_trees(doc, "gold") and has_own_parse(doc):
+            name = PARSER
+        for tree in _whole_trees(doc, name):
+            if words_of(tree.span):
+                sentences.append(_with_tree(tree, name, len(sentences) + 1))
+    return sentences
+
+
+def _whole_trees(doc: Doc, name: str) -> list[Tree]:
+    trees = find_trees(doc, name)
+    if name == "gold" and not trees:  # a file without heads is written back as it was
+        stored = (tree for tree in stored_trees(doc, GOLD) if tree.is_whole)
+        trees = [Tree(tree.span, [], stored=tree) for tree in stored]
+    if sum(len(tree.span) for tree in trees if tree.is_whole) < len(doc):
+        require_name(doc, name, "heads")
+        raise ProbeError(
+            f"The Doc {doc.text[:40]!r} has no whole {name} tree: some word was never given a"
+            " head, or the Doc was retokenised or cut since."
+        )
+    return trees
+
+
+def _with_tree(tree: Tree, name: str, number: int) -> Sentence:
+    """The CoNLL-U that the sentence was read from, or else its words, under this tree."""
+    span, read = tree.span, stored_tree(tree.span[0], GOLD)
+    if read and read.is_whole and (read.span.start, read.span.end) == (span.start, span.end):
+        rows = tuple(Row(*line.split("\t")) for line in read.records[0]["rows"])
+        sentence, tokens = Sentence(rows, tuple(read.records[0]["comments"]), number), [*span]
+    else:
+        sentence, tokens = span_sentence(span, number), words_of(span)
+        rows = tuple(map(_with_tags, sentence.rows, tokens))
+        sentence = replace(sentence, rows=rows)
+    if name == "gold":
+        return sentence
+    heads, labels = tree.numbered(tokens), tree.relations(tokens)
+    induced = with_induced_heads(sentence, heads)
+    if labels is None:
+        return induced
+    arcs = zip(heads, labels, strict=True)
+    return induced.with_tree(heads, [(label or "dep") if head else "root" for head, label in arcs])
+
+
+def _with_tags(row: Row, token: Token) -> Row:
+    """What a trained pipeline or a spaCy corpus knows of a word."""
+    known = {"lemma": token.lemma_, "upos": token.pos_, "xpos": token.tag_, "feats": token.morph}
+    return row._replace(**{key: " ".join(str(v).split()) or "_" for key, v in known.items()})

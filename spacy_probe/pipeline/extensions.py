@@ -1,11 +1,14 @@
 """The attributes under `._`, each a view of what `storage` keeps."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 from spacy.tokens import Doc, Span, Token
+from spacy.tokens.underscore import Underscore
 
-from .storage import GOLD, PROBES, probe_names, stored_tree, stored_trees
+from .storage import GOLD, PROBES, StoredTree, probe_names, stored_tree, stored_trees
 
 
 class ProbeResult(NamedTuple):
@@ -32,12 +35,20 @@ def gold_dep(token: Token) -> str | None:
 
 
 def impact(span: Span) -> np.ndarray | None:
-    """The matrix of a sentence or a part of one. None for a span that crosses sentences."""
+    return _part(span, StoredTree.impact)
+
+
+def arc_probabilities(span: Span) -> np.ndarray | None:
+    return _part(span, StoredTree.arc_probabilities)
+
+
+def _part(span: Span, read: Callable[[StoredTree], np.ndarray | None]) -> np.ndarray | None:
+    """A matrix of a sentence or a part of one. None for a span that crosses sentences."""
     tree = stored_tree(span[0], PROBES) if len(span) else None
-    if tree is None or span.end > tree.span.end:
+    if tree is None or span.end > tree.span.end or (matrix := read(tree)) is None:
         return None
     part = slice(span.start - tree.span.start, span.end - tree.span.start)
-    return tree.impact()[part, part]
+    return matrix[part, part]
 
 
 def probes(doc: Doc) -> dict[str, ProbeResult]:
@@ -53,10 +64,48 @@ def probes(doc: Doc) -> dict[str, ProbeResult]:
     return results
 
 
+_OWNERS: dict[Callable[[Any], Any], type[Doc | Span | Token]] = {
+    induced_head: Token,
+    gold_head: Token,
+    gold_dep: Token,
+    impact: Span,
+    arc_probabilities: Span,
+    probes: Doc,
+}
+
+
 def register_extensions() -> None:
+    """Register each attribute whose name is free. A user's own attribute of that name stays."""
     for slot in (PROBES, GOLD):
-        Token.set_extension(slot, default=None, force=True)
-    for getter in (induced_head, gold_head, gold_dep):
-        Token.set_extension(getter.__name__, getter=getter, force=True)
-    Span.set_extension("impact", getter=impact, force=True)
-    Doc.set_extension("probes", getter=probes, force=True)
+        _register(Token, slot, default=None)
+    for getter, owner in _OWNERS.items():
+        _register(owner, getter.__name__, getter=getter)
+
+
+def offer_extensions() -> None:
+    """All that merely being installed does: Docs that hold our records can be read.
+
+    spaCy refuses to register a name twice, so taking `impact` on start-up would make a user's own
+    `set_extension("impact")` fail. A name is therefore taken only when it is read on such a Doc.
+    """
+    for slot in (PROBES, GOLD):
+        _register(Token, slot, default=None)
+    for getter in _OWNERS:
+        setattr(Underscore, getter.__name__, property(partial(_register_when_read, getter)))
+
+
+def _register_when_read(getter: Callable[[Any], Any], underscore: Underscore) -> None:
+    name, owner, item = getter.__name__, _OWNERS[getter], underscore._obj
+    if not underscore.has(name) and isinstance(item, owner) and _holds_records(item.doc):
+        _register(owner, name, getter=getter)
+    raise AttributeError(name)  # Python goes on to spaCy's own look-up
+
+
+def _holds_records(doc: Doc) -> bool:
+    prefixes = (("._.", PROBES), ("._.", GOLD))
+    return any(isinstance(key, tuple) and key[:2] in prefixes for key in doc.user_data)
+
+
+def _register(owner: type[Doc | Span | Token], name: str, **how: Any) -> None:
+    if not owner.has_extension(name):
+        owner.set_extension(name, **how)

@@ -5,17 +5,19 @@ data is what survives `DocBin`, `Span.as_doc` and `Doc.from_docs`. A record also
 token's text, so a sentence that was retokenised is recognised, and then shows nothing.
 """
 
-import base64
 import zlib
+from binascii import a2b_base64, b2a_base64
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from spacy.tokens import Doc, Span, Token
 
+from ..common.impact import Impact
+from ..common.words import Text
 from ..errors import ProbeError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # version 1 lacks `start` and `decoder`
 PROBES, GOLD = "probe_records", "gold_records"  # token extensions, each {tree's name: record}
 
 Record = dict[str, Any]
@@ -45,9 +47,28 @@ class StoredTree(NamedTuple):
         return np.where((heads == ids) | (heads < 1) | (heads > len(ids)), 0, heads)
 
     def impact(self) -> np.ndarray:
-        rows = [np.frombuffer(base64.b64decode(r["impact"]), "<f4") for r in self.records]
+        rows = [np.frombuffer(a2b_base64(r["impact"]), "<f4") for r in self.records]
         first = self.records[0]["position"]
         return np.stack(rows)[:, first : first + len(rows)]
+
+    def arc_probabilities(self) -> np.ndarray | None:
+        """None for a sentence that was cut, and for one stored without its decoder."""
+        if not self.is_whole or "decoder" not in self.records[0]:
+            return None
+        from ..decoders import arc_probabilities
+        from ..decoders.stored import from_json
+
+        starts = [record["start"] for record in self.records]
+        impact = Impact(self.impact(), None if None in starts else np.array(starts, np.float32))
+        return arc_probabilities(
+            from_json(self.records[0]["decoder"]), impact, span_text(self.span)
+        )
+
+
+def span_text(span: Span) -> Text:
+    """All that a probe may see of a sentence, blank tokens included."""
+    tokens = [*span]
+    return Text.of([token.text for token in tokens], [bool(token.whitespace_) for token in tokens])
 
 
 def records_of(token: Token, slot: str) -> dict[str, Record]:
@@ -63,23 +84,37 @@ def store(
     span: Span, slot: str, name: str, heads: np.ndarray | None, extras: Sequence[Record]
 ) -> None:
     """Keep a tree as the latest on each token, with one extra dict for each."""
-    sentence = zlib.crc32(span.text.encode(errors="replace"))
+    tokens, user_data = [*span], span.doc.user_data
+    texts = [token.text for token in tokens]
+    sentence = zlib.crc32(" ".join(texts).encode(errors="replace"))
     relative = [None] * len(span) if heads is None else offsets(heads).tolist()
-    for position, (token, offset, extra) in enumerate(zip(span, relative, extras, strict=True)):
+    for position, token in enumerate(tokens):
         record = {
             "version": FORMAT_VERSION,
-            "text": token.text,
+            "text": texts[position],
             "sentence": sentence,
-            "size": len(span),
+            "size": len(tokens),
             "position": position,
-            "head": offset,
+            "head": relative[position],
+            **extras[position],
         }
-        others = {key: value for key, value in records_of(token, slot).items() if key != name}
-        span.doc.user_data[_key(token, slot)] = others | {name: record | extra}
+        key = _key(token, slot)
+        records = dict(user_data.get(key) or ())  # a copy, since Docs may share the old one
+        records.pop(name, None)
+        records[name] = record
+        user_data[key] = records
 
 
-def impact_rows(matrix: np.ndarray) -> list[Record]:
-    return [{"impact": base64.b64encode(row.astype("<f4").tobytes()).decode()} for row in matrix]
+def impact_records(impact: Impact, decoder: str | None) -> list[Record]:
+    """What each token keeps of a probe's measurement. `decoder` is its config block as JSON."""
+    rows = np.ascontiguousarray(impact.matrix, "<f4")
+    starts = [None] * len(rows) if impact.start is None else impact.start.tolist()
+    records: list[Record] = [
+        {"impact": b2a_base64(row, newline=False).decode(), "start": start}
+        for row, start in zip(rows, starts, strict=True)
+    ]
+    records[0]["decoder"] = decoder
+    return records
 
 
 def stored_tree(token: Token, slot: str, name: str | None = None) -> StoredTree | None:
@@ -111,6 +146,14 @@ def stored_trees(doc: Doc, slot: str, name: str | None = None) -> Iterator[Store
             yield tree
 
 
+def treebank_spans(doc: Doc) -> list[Span] | None:
+    """The sentences that `read_conllu` gave, if they make up the Doc."""
+    if not (len(doc) and records_of(doc[0], GOLD)):
+        return None
+    spans = [tree.span for tree in stored_trees(doc, GOLD)]
+    return spans if sum(map(len, spans)) == len(doc) else None
+
+
 def probe_names(doc: Doc) -> list[str]:
     """The latest comes last."""
     return list(dict.fromkeys(name for token in doc for name in records_of(token, PROBES)))
@@ -118,7 +161,8 @@ def probe_names(doc: Doc) -> list[str]:
 
 def set_parse(doc: Doc, heads: np.ndarray, relations: Sequence[str]) -> None:
     """Fill `token.head` and `token.dep_`. `heads` are offsets, and 0 for a root."""
-    labels = np.array([doc.vocab.strings.add(relation) for relation in relations], np.uint64)
+    keys = {relation: doc.vocab.strings.add(relation) for relation in set(relations)}
+    labels = np.array([keys[relation] for relation in relations], np.uint64)
     columns: Any = np.column_stack([heads.astype(np.uint64), labels])
     doc.from_array(["HEAD", "DEP"], columns)
 
@@ -126,3 +170,7 @@ def set_parse(doc: Doc, heads: np.ndarray, relations: Sequence[str]) -> None:
 def offsets(heads: np.ndarray) -> np.ndarray:
     """CoNLL-U heads as spaCy's relative ones."""
     return np.where(heads > 0, heads - np.arange(1, len(heads) + 1), 0)
+
+
+def impact_rows(matrix: np.ndarray) -> list[Record]:
+    return impact_records(Impact(matrix), None)
