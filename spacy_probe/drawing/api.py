@@ -1,21 +1,18 @@
 """Pictures of Docs and Spans, and export of any sentence."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
-from spacy.tokens import Doc, Span
 
 from ..common.files import StrPath, write_file
 from ..errors import ProbeError, require_choice
-from ..pipeline.storage import GOLD, PROBES, probe_names, stored_tree
+from .docs import AUTO, Drawable, doc_views
 from .heatmap import heatmap_scene
 from .scene import Scene
 from .tikz import to_tikz
 from .tree import tree_scene
-from .view import Parse, View
-
-Drawable = Doc | Span | Iterable[Doc | Span]
+from .view import View
 
 
 class Markup(str):
@@ -60,19 +57,20 @@ def file_kind(path: StrPath, heatmap: bool) -> str:
     return kind
 
 
-def render(docs: Drawable, probe: str | None = None, against: str | None = "gold") -> Markup:
+def render(
+    docs: Drawable, probe: str | None = None, against: str | None = AUTO, shade: bool = False
+) -> Markup:
     """Each sentence with `probe`'s arcs below (by default the latest) and `against`'s above.
 
-    `against` is "gold", which is left out where there is none, another probe's name, or None.
+    Either is a probe's name, "gold", or "parser" for a trained pipeline's `token.head`. `against`
+    is by default gold where there is any, and may be None. `shade` fades improbable arcs.
     """
-    return Markup.of([*_views(docs, probe, against)])
+    return Markup.of([*doc_views(docs, probe, against, shade)])
 
 
-def render_heatmap(
-    docs: Drawable, probe: str | None = None, against: str | None = "gold"
-) -> Markup:
+def render_heatmap(docs: Drawable, probe: str | None = None, against: str | None = AUTO) -> Markup:
     """Each sentence's impact matrix, with the arcs that `render` would draw marked on it."""
-    return Markup.of([*_views(docs, probe, against)], heatmap=True)
+    return Markup.of([*doc_views(docs, probe, against)], heatmap=True)
 
 
 def _scrolling(svg: str) -> str:
@@ -89,52 +87,3 @@ def _stacked(scenes: list[Scene]) -> str:
     )
     size = f'width="{max(scene.width for scene in scenes):.0f}" height="{tops[-1]:.0f}"'
     return f'<svg xmlns="http://www.w3.org/2000/svg" {size}>{"".join(parts)}</svg>'
-
-
-def _views(docs: Drawable, probe: str | None, against: str | None) -> Iterator[View]:
-    for item in [docs] if isinstance(docs, Doc | Span) else docs:
-        if not isinstance(item, Doc | Span):
-            raise ProbeError(f"Expected a Doc or a Span, not {type(item).__name__}.")
-        span = item[:]
-        names = probe_names(span.doc)
-        for name in (probe, against) if len(span) else ():
-            if name not in (None, "gold"):
-                require_choice("probe", name, names)
-        below = probe or (names[-1] if names else None)
-        position = span.start
-        while position < span.end:
-            token = span.doc[position]
-            tree = stored_tree(token, PROBES, below) or stored_tree(token, GOLD)
-            if tree is None:
-                raise ProbeError(
-                    f"There is no tree at {token.text!r}. Run the saliency_parser first, and again"
-                    " after retokenising."
-                )
-            part = span.doc[position : min(tree.span.end, span.end)]
-            position = part.end
-            if not part.text.isspace():
-                yield _view(part, below, against)
-
-
-def _view(span: Span, below: str | None, above: str | None) -> View:
-    tokens = [token for token in span if not token.is_space]
-    ids = {token.i: number for number, token in enumerate(tokens, start=1)}
-
-    def parse(name: str | None) -> Parse | None:
-        tree = stored_tree(tokens[0], GOLD if name == "gold" else PROBES, name) if name else None
-        if tree is None or tree.heads() is None or tree.span.end <= tokens[-1].i:
-            return None
-        targets = [tree.head(token) for token in tokens]
-        heads = [
-            0 if head is not None and head.i == token.i else ids.get(getattr(head, "i", -1), -1)
-            for token, head in zip(tokens, targets, strict=True)
-        ]
-        labels = [tree.records[token.i - tree.span.start].get("dep") or "" for token in tokens]
-        return Parse(str(name), np.array(heads), labels if name == "gold" else None, name == "gold")
-
-    tree = stored_tree(span[0], PROBES, below)
-    impact = None
-    if tree:
-        rows = [token.i - tree.span.start for token in tokens]
-        impact = tree.impact()[np.ix_(rows, rows)]
-    return View([token.text for token in tokens], parse(below), parse(above), impact)
