@@ -4,9 +4,10 @@ spaCy imports this module on every start, so the built-in parts load on first lo
 """
 
 import dataclasses
+import hashlib
 import importlib
 import inspect
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import catalogue
@@ -67,16 +68,61 @@ class Parts(catalogue.Registry):
         return next(names, type(part).__qualname__)
 
     def describe(self, part: Any) -> Any:
-        """The block, with every option spelt out, that builds this part again."""
+        """The block, with every option spelt out, that builds this part again.
+
+        An array has no place in a config, so it is described by a digest of its content.
+        """
         if isinstance(part, Mapping):
             return {key: self.describe(value) for key, value in part.items()}
         if isinstance(part, list | tuple):
             return [self.describe(value) for value in part]
+        if hasattr(part, "tolist"):
+            values = part.tolist()
+            digest = hashlib.sha256(repr(values).encode()).hexdigest()
+            return f"array {digest[:12]}" if isinstance(values, list) else values
         if not dataclasses.is_dataclass(part):
             return part
-        options = {field.name: getattr(part, field.name) for field in dataclasses.fields(part)}
+        options = {field.name: getattr(part, field.name) for field in _options(part)}
         return {self.marker: self.name(part), **self.describe(options)}
+
+    def label(self, part: Any, usual: Any = None, without: Collection[str] = ()) -> str:
+        """`name(option=value)`, with the options that differ from `usual`'s or the defaults."""
+        if isinstance(part, list | tuple):
+            return f"[{', '.join(map(self.label, part))}]"
+        if not dataclasses.is_dataclass(part):
+            return str(self.describe(part))
+        unusual = []
+        for field in _options(part):
+            value = getattr(part, field.name)
+            expected = getattr(usual, field.name) if type(usual) is type(part) else field.default
+            if field.name not in without and self.label(value) != self.label(expected):
+                unusual.append(f"{field.name}={self.label(value, expected)}")
+        return self.name(part) + (f"({', '.join(unusual)})" if unusual else "")
+
+
+class Blocks(Parts):
+    """The same names as spaCy's config system sees them: a block resolves to itself.
+
+    If spaCy built the part, its class's defaults would take the place of the protocol's options.
+    """
+
+    def get(self, name: str) -> Any:
+        def block(**options: Any) -> dict[str, Any]:
+            given = {key: value for key, value in options.items() if value is not None}
+            return {self.marker: name, **given}
+
+        unset = [
+            inspect.Parameter(option, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Any)
+            for option in inspect.signature(super().get(name)).parameters
+        ]
+        block.__signature__ = inspect.Signature(unset)  # type: ignore[attr-defined]
+        return block
+
+
+def _options(part: Any) -> list[dataclasses.Field]:
+    return [field for field in dataclasses.fields(part) if field.init]
 
 
 methods = Parts("methods")
 decoders = Parts("decoders")
+families = catalogue.create("spacy_probe", "families", entry_points=True)
