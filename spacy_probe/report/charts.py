@@ -13,7 +13,7 @@ import pandas as pd
 from matplotlib import style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
 from matplotlib.transforms import Bbox
 
 from ..common.escaping import printable
@@ -21,8 +21,8 @@ from ..drawing.scene import text_width
 
 P = ParamSpec("P")
 
-_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555")
-_MARKERS = "osD^vPX*"
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555")
+MARKERS = "osD^vPX*"
 _PANELS_ACROSS = 3
 _SETTINGS: dict[Any, Any] = {
     "svg.fonttype": "none",
@@ -97,7 +97,7 @@ def curves(
     figure = Figure(figsize=(0.6 + 3.2 * across, 0.3 + 2.5 * down), layout="constrained")
     plots = figure.subplots(down, across, sharex=True, sharey=True, squeeze=False).ravel()
     order = dict.fromkeys([*names, *table[line]])
-    looks = dict(zip(order, zip(cycle(_COLOURS), cycle(_MARKERS)), strict=False))
+    looks = dict(zip(order, zip(cycle(COLOURS), cycle(MARKERS)), strict=False))
     legend = {}
     for axes, (title, part) in zip(plots, parts, strict=False):
         for name, rows in part.groupby(line, sort=False):
@@ -113,11 +113,22 @@ def curves(
     for axes in plots[::across]:
         axes.set(ylabel=y_label)
     plots[0].set_ylim(0, top)
-    if pd.api.types.is_integer_dtype(table[x]):
-        plots[0].xaxis.set_major_locator(MaxNLocator(7, integer=True, min_n_ticks=1))
+    _scale(plots[0], table[x].dropna())
     labels = [_wrapped(name, 46) for name in legend]
     figure.legend(legend.values(), labels, loc="upper left", bbox_to_anchor=(0, 0), ncols=across)
     return figure
+
+
+def _scale(axes: Axes, along: pd.Series) -> None:
+    """Whole numbers get whole ticks. Checkpoints, often saved at doubling steps, get a log axis."""
+    if not pd.api.types.is_integer_dtype(along):
+        return
+    positive = along[along > 0]
+    if len(positive) and positive.max() > 200 * positive.min():
+        axes.set_xscale("symlog", linthresh=positive.min())
+        axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+    else:
+        axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
 
 
 def _curve(axes: Axes, rows: pd.DataFrame, x: str, y: str, colour: str, marker: str) -> Any:
@@ -148,7 +159,7 @@ def scatter(across: pd.Series, up: pd.Series) -> Figure:
         axis.set_major_formatter(PercentFormatter(1, decimals=0))
     axes.axline((0, 0), slope=1, color="#999999", linewidth=1)
     points = pd.concat([across, up], axis=1, join="inner")
-    axes.plot(*points.to_numpy().T, "o", color=_COLOURS[0], ms=4, gid="points")
+    axes.plot(*points.to_numpy().T, "o", color=COLOURS[0], ms=4, gid="points")
     pixels = axes.transData.transform(points.to_numpy().reshape(-1, 2))
     taken = [Bbox.from_bounds(x - 2, y - 2, 4, 4) for x, y in pixels]
     for label, point, (x, y) in zip(points.index, points.to_numpy(), pixels, strict=True):

@@ -1,35 +1,21 @@
-"""Putting tables, charts and the explorer together on a page."""
+"""The report on one run or several: its views, and the data for its sentences."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import combinations
-from typing import Any
 
 import pandas as pd
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ..common.files import StrPath, write_file
-from ..evaluation import analysis
+from ..drawing.scene import STYLES
 from ..evaluation.analysis.headline import have_same_gold
 from ..evaluation.run import Run, with_distinct_names
-from ..evaluation.storage import Tables, run_tables
-from ..evaluation.tables import cell_text, headline, verdicts
-from . import charts
+from ..evaluation.storage import run_tables
+from .breakdowns import distance_view, relation_view
+from .comparison import comparison_view
 from .explorer import explorer_data
-
-_CHARTED_BASELINES = ("fixed -1", "floating (oracle)")
-
-
-def _render(template: str, **values: Any) -> str:
-    environment = Environment(
-        loader=PackageLoader("spacy_probe.report", "."),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters["cell"] = cell_text
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
-    return environment.get_template(template).render(**values)
+from .overview import all_runs, summary_view
+from .parts import render
+from .shifts import shift_view
 
 
 def write_report(runs: Run | Sequence[Run], path: StrPath) -> None:
@@ -38,70 +24,29 @@ def write_report(runs: Run | Sequence[Run], path: StrPath) -> None:
     write_file(path, report_html(runs, [run_tables(run) for run in runs]))
 
 
-def report_html(runs: Sequence[Run], tables: Sequence[Tables]) -> str:
-    sections = [_section(run, own) for run, own in zip(runs, tables, strict=True)]
-    pairs = [
-        pair for pair in combinations(sections, 2) if have_same_gold(*(s["run"] for s in pair))
-    ]
-    return _render(
+def report_html(
+    runs: Sequence[Run], tables: Sequence[Mapping[str, pd.DataFrame]], subtype_means: bool = False
+) -> str:
+    """`subtype_means` plots each relation as the thesis did: its subtypes' unweighted mean."""
+    numbered = dict(enumerate(runs, start=1))
+    own = dict(enumerate(tables, start=1))
+    pairs = [(a, b) for a, b in combinations(numbered, 2) if have_same_gold(runs[a - 1], runs[b - 1])]
+    sections = {
+        number: {
+            "summary": summary_view(run, own[number]),
+            "relations": relation_view(run, own[number], number, subtype_means),
+            "distance": distance_view(run, own[number]),
+            "shifts": shift_view(own[number], number),
+        }
+        for number, run in numbered.items()
+    }
+    accuracy = {number: section["relations"]["accuracy"] for number, section in sections.items()}
+    return render(
         "report.html",
         sections=sections,
-        comparisons=[
-            line for a, b in pairs for line in verdicts(analysis.compare(a["run"], b["run"]))
-        ],
-        comparison_charts=[charts.scatter(a["accuracy"], b["accuracy"]).svg() for a, b in pairs],
-        data=[explorer_data(run) for run in runs],
+        all_runs=all_runs(runs, tables) if len(runs) > 1 else None,
+        comparisons=[comparison_view(numbered, accuracy, *pair) for pair in pairs],
+        subtype_means=subtype_means,
+        styles=STYLES,
+        data=explorer_data(runs, pairs),
     )
-
-
-def _section(run: Run, tables: Tables) -> dict[str, Any]:
-    def pivot(table: pd.DataFrame, index: str, measure: str, systems: list[str]) -> pd.DataFrame:
-        table = table[table["punctuation"] == "with"]
-        wide = table.pivot(index=[index, "words"], columns="system", values=measure)
-        return wide[systems].reset_index("words").reindex(table[index].unique())
-
-    shown = [s.name for s in run.systems if s.kind != "baseline" or s.name in _CHARTED_BASELINES]
-    relations = pivot(tables["by_relation"], "relation", "uas", shown)
-    relations = relations.sort_values("words", ascending=False, kind="stable")
-    merged = analysis.merged_relations(run, more_than=min(30, len(run.gold.id) // 100))
-    accuracy = merged.pivot(index="relation", columns="system", values="accuracy")
-    accuracy = accuracy.reindex(columns=shown)
-    distance = tables["by_arc_length"].query("punctuation == 'with' and system in @shown")
-    return {
-        "run": run,
-        "tables": tables,
-        "headline": headline(tables["scores"]),
-        "verdicts": verdicts(tables["significance"]),
-        "relations": relations.reset_index(names="dep"),
-        "accuracy": accuracy[run.model.name].rename(run.label),
-        "scatters": [
-            charts.scatter(accuracy[b], accuracy[shown[0]]).svg() for b in _CHARTED_BASELINES
-        ],
-        "distance_chart": charts.curves(
-            distance,
-            "arc_length",
-            "uuas",
-            line="system",
-            x_label="length of the gold arc",
-            y_label="UUAS",
-        ).svg(),
-        "breakdowns": {
-            key.replace("_", " "): pivot(tables[f"by_{key}"], key, "uas", shown).reset_index()
-            for key in ("arc_length", "direction", "sentence_length")
-        },
-    }
-
-
-def sweep_html(table: pd.DataFrame) -> str:
-    """Score-by-layer curves for each treebank, model and decoder, over the whole table."""
-    panels = []
-    for keys, part in table.groupby(["treebank", "model", "decoder"], sort=False):
-        curves = [
-            charts.curves(
-                part, "layer", metric, line="method", x_label="layer", y_label=metric.upper()
-            ).svg()
-            for metric in ("uas", "uuas")
-            if part["layer"].notna().any()
-        ]
-        panels.append((", ".join(keys), curves))
-    return _render("sweep.html", panels=panels, table=table)

@@ -1,0 +1,69 @@
+"""Two runs on the same gold: which is better, on which relations, and in which sentences."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..evaluation import analysis, summary, wording
+from ..evaluation.run import Run
+from . import charts
+from .explorer import sentence_keys
+from .overview import run_label
+from .parts import Cell, Row, Table, address, count, points, share, table, with_interval
+
+_SENTENCES_LISTED = 5
+
+
+def comparison_view(
+    runs: Mapping[int, Run], accuracy: Mapping[int, pd.Series], first: int, second: int
+) -> dict[str, Any]:
+    """The runs are called A and B. `accuracy` is each one's UAS by main relation."""
+    a, b = runs[first], runs[second]
+    state = {"run": first, "against": second, "differ": 1}
+    differing = a.gold.per_sentence(a.model.heads != b.model.heads)
+    tests = summary.main_tests(analysis.compare(a, b))
+    axes = (accuracy[n].rename(f"UAS of {name}") for n, name in ((second, "B"), (first, "A")))
+    return {
+        "numbers": (first, second),
+        "runs": {"A": (run_label(a), summary.cautions(a)), "B": (run_label(b), summary.cautions(b))},
+        "verdicts": [wording.verdict(test, "A", "B") for test in tests],
+        "same_scoring": a.scoring == b.scoring,
+        "agreement": 1 - differing.sum() / len(a.gold.id),
+        "differing": int(np.count_nonzero(differing)),
+        "link": address("sentences", **state, order="differ"),
+        "sentences": _sentences(a, b, differing, state),
+        "relations": _relations(a, b, state),
+        "scatter": charts.scatter(*axes).svg(),
+    }
+
+
+def _sentences(a: Run, b: Run, differing: np.ndarray, state: dict[str, int]) -> Table:
+    gold, keys, rows = a.gold, sentence_keys(a), []
+    scores = [gold.per_sentence(run.model.heads == gold.head) / gold.sizes for run in (a, b)]
+    most = np.argsort(-differing, kind="stable")[:_SENTENCES_LISTED]
+    for index in most[differing[most] > 0]:
+        link = address("sentences", **state, order="differ", sentence=keys[index])
+        name = Cell(keys[index], note=a.sentences[index].text, link=link)
+        rows.append([name, count(differing[index]), *(share(own[index], True) for own in scores)])
+    return table(["Sentence", "Heads that differ", "UAS of A", "UAS of B"], rows)
+
+
+def _relations(a: Run, b: Run, state: dict[str, int]) -> Table:
+    tests = analysis.compare_relations(a, b).sort_values("words", ascending=False, kind="stable")
+    rows = [
+        Row(
+            [
+                Cell(test.relation, link=address("sentences", **state, dep=test.relation)),
+                count(test.words),
+                share(test.score, bar=True),
+                share(test.against_score, bar=True),
+                with_interval(points(test.difference), test.low, test.high),
+                Cell(wording.p_text(test.p_holm), test.p_holm),
+            ],
+            "clear" * bool(test.p_holm < wording.SIGNIFICANT),
+        )
+        for test in tests.itertuples()
+    ]
+    return table(["Relation", "Words", "UAS of A", "UAS of B", "A's lead", "Corrected p"], rows)

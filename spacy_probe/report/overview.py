@@ -1,0 +1,90 @@
+"""The first screen: what was run, and how it stands against its controls and the baselines."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from typing import Any
+
+import pandas as pd
+
+from ..evaluation import summary, wording
+from ..evaluation.run import Run
+from .parts import Cell, Row, Table, address, metric_title, score, table
+
+Tables = Mapping[str, pd.DataFrame]
+
+
+def run_label(run: Run) -> str:
+    return wording.without_folders(run.label)
+
+
+def summary_view(run: Run, tables: Tables) -> dict[str, Any]:
+    record = _without_folders(run.record | {"scoring": asdict(run.scoring)})
+    return {
+        "label": run_label(run),
+        "description": _description(run, record),
+        "cautions": summary.cautions(run),
+        "conventions": wording.conventions(run.scoring),
+        "answer": summary.answer(run, tables["significance"]),
+        "verdicts": summary.verdicts(run, tables["significance"]),
+        "metrics": summary.metrics_in(tables["scores"]),
+        "scores": _scores(run, tables["scores"], "with"),
+        "scores_without_punctuation": _scores(run, tables["scores"], "without"),
+        "record": json.dumps(record, indent=2, ensure_ascii=False, default=str),
+    }
+
+
+def all_runs(runs: Sequence[Run], tables: Sequence[Tables]) -> Table:
+    rows = []
+    for number, (run, own) in enumerate(zip(runs, tables, strict=True), start=1):
+        answer = summary.answer(run, own["significance"])
+        notes = [answer.text, *summary.cautions(run), *wording.conventions(run.scoring)]
+        name = Cell(run_label(run), note=" ".join(notes), link=address("summary", run=number))
+        scores = own["scores"].iloc[0]
+        rows.append([name, score(scores, "uas", bar=True), score(scores, "uuas", bar=True)])
+    return table(["Run", "UAS", "UUAS"], rows)
+
+
+def system_title(run: Run, system: str) -> str:
+    return "this run" if system == run.model.name else wording.system_name(system)
+
+
+def _scores(run: Run, scores: pd.DataFrame, punctuation: str) -> Table:
+    metrics, rows = summary.metrics_in(scores), []
+    for row in scores[scores["punctuation"] == punctuation].to_dict("records"):
+        system, kind = row["system"], row["kind"]
+        note = run_label(run) if kind == "model" else wording.system_meaning(system, kind)
+        name = Cell("control: " * (kind == "control") + system_title(run, system), note=note)
+        rows.append(Row([name, *(score(row, metric, bar=True) for metric in metrics)], kind))
+    return table(["System", *map(metric_title, metrics)], rows)
+
+
+def _description(run: Run, record: Mapping[str, Any]) -> str:
+    source, settings = "Trees", record.get("settings", {})
+    if "predictions" in record:
+        source = f"A parser's trees in {_last_part(record['predictions']['path'])}"
+    elif "model" in record:
+        source = f"Trees induced from the language model {_last_part(record['model']['name'])}"
+    if settings.get("protocol"):
+        source += f' by the protocol "{settings["protocol"]}"'
+    elif settings:
+        method, decoder = (settings[part][f"@probe_{part}s"] for part in ("method", "decoder"))
+        source += f' by the method "{method}" and the decoder "{decoder}"'
+    gold = f" of {_last_part(record['data']['path'])}" if "data" in record else ""
+    annotation = run.sentences[0].comment("annotation")
+    remark = f" Its annotation is {annotation}." if annotation else ""
+    return f"{source}, scored against the gold trees{gold} ({summary.extent(run)}).{remark}"
+
+
+def _last_part(path: str) -> str:
+    return wording.short_names([path])[path]
+
+
+def _without_folders(value: Any) -> Any:
+    """A report is passed around, and should not tell where its author keeps files."""
+    if isinstance(value, Mapping):
+        return {key: _without_folders(inner) for key, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return [*map(_without_folders, value)]
+    plain = value is None or isinstance(value, int | float)
+    return value if plain else wording.without_folders(str(value))

@@ -1,0 +1,86 @@
+"""What every page is made of: templates, tables that sort, and links into the report."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+from typing import Any, NamedTuple
+from urllib.parse import urlencode
+
+import pandas as pd
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from ..evaluation import wording
+
+
+class Cell(NamedTuple):
+    text: str
+    value: float | None = None  # what a column of numbers sorts by
+    note: str = ""  # in small print underneath
+    link: str = ""
+    bar: bool = False  # whether to draw `value`, a share, as a bar
+
+
+class Row(NamedTuple):
+    cells: Sequence[Cell]
+    kind: str = ""  # a CSS class
+
+
+class Table(NamedTuple):
+    header: Sequence[Cell]
+    rows: Sequence[Row]
+
+
+def table(header: Iterable[Cell | str], rows: Iterable[Row | list[Cell]]) -> Table:
+    return Table(
+        [Cell(title) if isinstance(title, str) else title for title in header],
+        [row if isinstance(row, Row) else Row(row) for row in rows],
+    )
+
+
+def count(number: float, link: str = "") -> Cell:
+    return Cell(f"{number:,.0f}", number, link=link if number else "")
+
+
+def share(value: float, bar: bool = False) -> Cell:
+    if pd.isna(value):
+        return Cell("n/a", float("nan"))
+    return Cell(f"{wording.percent(value)}%", value, bar=bar)
+
+
+def points(difference: float) -> Cell:
+    return Cell(f"{100 * difference:+z.1f}", difference)
+
+
+def score(row: Mapping[str, Any], metric: str, bar: bool = False) -> Cell:
+    """A metric, with its interval underneath."""
+    return with_interval(share(row[metric], bar), row[f"{metric}_low"], row[f"{metric}_high"])
+
+
+def with_interval(cell: Cell, low: float, high: float) -> Cell:
+    note = "" if pd.isna(low) else f"{wording.percent(low)} to {wording.percent(high)}"
+    return cell._replace(note=note)
+
+
+def metric_title(metric: str) -> Cell:
+    return Cell(wording.METRIC_NAMES[metric])
+
+
+def address(view: str, **state: object) -> str:
+    """A link to a state of the report. scripts/address.js lists the keys."""
+    return "#" + urlencode({"view": view, **state})
+
+
+def render(template: str, **values: Any) -> str:
+    return _environment().get_template(f"templates/{template}").render(**values)
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("spacy_probe.report", "."),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals |= {"address": address, "wording": wording}
+    return environment
