@@ -2,5 +2,6 @@
 
 from . import attention, combine, consensus, gradients, masking, priors  # noqa: F401
 from .base import Method, Passes, SimpleMethod
+from .controls import controls_for
 
-__all__ = ["Method", "Passes", "SimpleMethod"]
+__all__ = ["Method", "Passes", "SimpleMethod", "controls_for"]

@@ -14,6 +14,8 @@ from ..common.words import Words
 from ..errors import ProbeError
 from ..models import Encoder, Pieces, Stack
 
+NO_MODEL = "no model"
+
 
 class Passes(ABC):
     """Work for the model, as a frozen dataclass. Equal passes are run and cached once."""
@@ -57,9 +59,19 @@ class Method(ABC):
         """(words,): each word's impact on the artificial root, if the method has a view of it."""
         return None
 
+    def controls(self) -> dict[str, "Method"]:
+        """The methods whose scores belong beside this one's, by name.
+
+        The name of one that runs no pass of the model ends in "no model".
+        """
+        return {}
+
     def control(self) -> "Method | None":
-        """This method's priors without the model's signal, if it has priors."""
-        return None
+        return next(iter(self.controls().values()), None)
+
+    def resolved(self, encoder: Encoder) -> "Method":
+        """This method with every default that depends on the model filled in."""
+        return self
 
 
 class SimpleMethod(Method, Passes):

@@ -2,7 +2,9 @@
 
 import dataclasses
 from abc import abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,14 +14,29 @@ from ..common.words import Words
 from ..errors import ProbeError, require_choice
 from ..models import Encoder
 from ..registry import methods
-from .base import Measured, Method, Passes
+from .base import NO_MODEL, Measured, Method, Passes
+
+Change = Callable[[Method], Method]
 
 
 class Composite(Method):
     """A field that holds a method also takes that method's name or config block."""
 
     @abstractmethod
-    def members(self) -> list[Method]: ...
+    def members(self) -> list[Method]:
+        """The methods whose matrices this one reads."""
+
+    @abstractmethod
+    def with_parts(self, change: Change) -> Method:
+        """A copy in which each field that holds a method holds `change(method)`."""
+
+    def resolved(self, encoder: Encoder) -> Method:
+        return self.with_parts(lambda part: part.resolved(encoder))
+
+    def controls(self) -> dict[str, Method]:
+        """Each member's controls, combined as the members are."""
+        names = [name for member in self.members() for name in member.controls()]
+        return {name: self.with_parts(partial(_as_control, name)) for name in names}
 
     def passes(self) -> tuple[Passes, ...]:
         return tuple(passes for member in self.members() for passes in member.passes())
@@ -42,6 +59,12 @@ class Transform(Composite):
 
     def members(self) -> list[Method]:
         return [self.method]
+
+    def with_parts(self, change: Change) -> Method:
+        return dataclasses.replace(self, method=change(self.method))
+
+    def start_impact(self, measured: Measured, words: Words) -> np.ndarray | None:
+        return self.method.start_impact(measured, words)
 
 
 @methods.register("normalise")
@@ -99,6 +122,15 @@ class PoolLayers(Transform):
     def matrix(self, measured: Measured, words: Words) -> np.ndarray:
         return _mean_shares(self.members(), None, measured, words)
 
+    def start_impact(self, measured: Measured, words: Words) -> np.ndarray | None:
+        return _mean_start(self.members(), None, measured, words)
+
+    def resolved(self, encoder: Encoder) -> Method:
+        return self  # its own layers replace the method's
+
+    def controls(self) -> dict[str, Method]:
+        return Ensemble(self.members()).controls()
+
 
 @methods.register("ensemble")
 @dataclass(frozen=True)
@@ -122,6 +154,12 @@ class Ensemble(Composite):
     def matrix(self, measured: Measured, words: Words) -> np.ndarray:
         return _mean_shares(self.parts, self.weights, measured, words)
 
+    def start_impact(self, measured: Measured, words: Words) -> np.ndarray | None:
+        return _mean_start(self.parts, self.weights, measured, words)
+
+    def with_parts(self, change: Change) -> Method:
+        return dataclasses.replace(self, parts=[change(part) for part in self.parts])
+
 
 @methods.register("distance")
 @dataclass(frozen=True)
@@ -140,3 +178,22 @@ class Distance(Method):
 def _mean_shares(parts: list[Method], weights: Any, measured: Measured, words: Words) -> np.ndarray:
     shares = [row_shares(part.matrix(measured, words)) for part in parts]
     return np.average(shares, axis=0, weights=weights)
+
+
+def _mean_start(
+    parts: list[Method], weights: Any, measured: Measured, words: Words
+) -> np.ndarray | None:
+    """The weighted mean of the root scores, as shares, of the parts that have any."""
+    shares, counted = [], []
+    for part, weight in zip(parts, [1] * len(parts) if weights is None else weights, strict=True):
+        start = part.start_impact(measured, words)
+        if start is not None and weight and start.sum() > 0:
+            shares.append(start / start.sum())
+            counted.append(weight)
+    return np.average(shares, axis=0, weights=counted) if shares else None
+
+
+def _as_control(name: str, part: Method) -> Method:
+    """A part without that control stays, unless it would bring the model into a model-free one."""
+    stand_in = Distance() if name.endswith(NO_MODEL) and part.passes() else part
+    return part.controls().get(name, stand_in)

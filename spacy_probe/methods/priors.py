@@ -9,8 +9,8 @@ from ..common.matrices import offsets, row_shares, standardise
 from ..common.words import Words, is_punctuation
 from ..models import Encoder, Stack
 from ..registry import methods
-from .base import Measured, Method, Passes, require_lm_head
-from .combine import Distance, Transform
+from .base import NO_MODEL, Measured, Method, Passes, require_lm_head
+from .combine import Change, Distance, Transform
 
 _NEVER = 9.0  # the log-penalty that keeps punctuation from being a head or the root
 _SPLIT_WORD_RARITY = 30  # a word in several pieces ranks this much lower than its rarest piece
@@ -66,6 +66,9 @@ class Priors(Transform):
     def members(self) -> list[Method]:
         return [self.method, self.side]
 
+    def with_parts(self, change: Change) -> Method:
+        return replace(self, method=change(self.method), side=change(self.side))
+
     def passes(self) -> tuple[Passes, ...]:
         return (*super().passes(), Rarity())
 
@@ -73,8 +76,9 @@ class Priors(Transform):
         super().check(encoder)
         require_lm_head(encoder, "the frequency prior")
 
-    def control(self) -> Method:
-        return replace(self, method=Distance(_CONTROL_POWER), side=Distance())
+    def controls(self) -> dict[str, Method]:
+        bare = replace(self, method=Distance(_CONTROL_POWER), side=Distance())
+        return super().controls() | {f"priors, {NO_MODEL}": bare}
 
     def matrix(self, measured: Measured, words: Words) -> np.ndarray:
         punctuation = _punctuation(words)

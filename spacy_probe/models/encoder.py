@@ -46,6 +46,7 @@ class Encoder:
         self.token_budget = token_budget
         self.layers: int = checkpoint.model.config.num_hidden_layers
         self.heads: int = checkpoint.model.config.num_attention_heads
+        self.causal = False
         self.mask_id: int = checkpoint.tokenizer.mask_token_id
         self.split = Splitter(checkpoint.tokenizer, _window(checkpoint))
 

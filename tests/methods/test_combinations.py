@@ -5,6 +5,7 @@ from helpers import SAMPLE, WORDS, assert_close, is_projective, is_tree, matrix,
 import spacy_probe
 from spacy_probe import registry
 from spacy_probe.compute.measuring import measure
+from spacy_probe.methods import controls_for
 from spacy_probe.methods.attention import AttentionWeights
 from spacy_probe.methods.priors import Rarity
 
@@ -63,7 +64,27 @@ def test_the_side_of_function_words_is_read_from_the_model_and_mirrors():
 
 
 def test_the_control_runs_no_pass_of_the_model():
-    assert method("priors").control().passes() == (Rarity(),)
+    assert method("priors").controls()["priors, no model"].passes() == (Rarity(),)
+
+
+@pytest.mark.parametrize("name", ["symmetrise", "normalise", "transpose", "ensemble"])
+def test_a_composite_keeps_its_members_control_and_root_scores(encoder, name):
+    parts = {"parts": ["priors", "attention"]} if name == "ensemble" else {"method": "priors"}
+    outer = method(name, **parts)
+    ((label, control),) = outer.controls().items()
+    assert (label, type(control), control.passes()) == (
+        "priors, no model",
+        type(outer),
+        (Rarity(),),
+    )
+    (ours,), (inner,) = measure(encoder, [outer, method("priors")], [WORDS]).impacts
+    assert_close(ours.start / ours.start.sum(), inner.start / inner.start.sum())
+
+
+def test_a_gradient_method_stands_beside_distance_alone(encoder):
+    assert controls_for(method("saliency"), encoder) == {"distance, no model": method("distance")}
+    assert list(controls_for(method("priors"), encoder)) == ["priors, no model"]
+    assert controls_for(method("attention"), encoder) == {}
 
 
 @pytest.mark.parametrize("protocol", ["best", "best-model-only"])
