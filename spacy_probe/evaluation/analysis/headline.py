@@ -49,11 +49,15 @@ def significance(run: Run) -> pd.DataFrame:
 
 def compare(first: Run, second: Run) -> pd.DataFrame:
     """Two runs on the same gold, both counted by the first one's conventions."""
+    require_same_gold(first, second)
+    one, other = first.model._replace(name=first.label), second.model._replace(name=second.label)
+    return _paired(first, [(one, other, m, p) for p, m in product(PUNCTUATION, METRICS)])
+
+
+def require_same_gold(first: Run, second: Run) -> None:
     require_same_words(first.sentences, second.sentences)
     if not have_same_gold(first, second):
         raise ProbeError("These runs have the same words but different gold trees.")
-    one, other = first.model._replace(name=first.label), second.model._replace(name=second.label)
-    return _paired(first, [(one, other, m, p) for p, m in product(PUNCTUATION, METRICS)])
 
 
 def have_same_gold(first: Run, second: Run) -> bool:
@@ -66,16 +70,23 @@ def _tally(run: Run, system: System, metric: str, punctuation: str) -> Tally:
 
 
 def _paired(run: Run, contests: list[tuple[System, System, str, str]]) -> pd.DataFrame:
-    rows, differences = [], []
-    for one, other, metric, punctuation in contests:
-        ours, theirs = (_tally(run, system, metric, punctuation) for system in (one, other))
-        rows.append((one.name, other.name, metric, punctuation, ours.score, theirs.score))
-        differences.append(Tally(ours.hits - theirs.hits, ours.total))
-    names = ["system", "against", "metric", "punctuation", "score", "against_score"]
+    rows = [(one.name, other.name, *how) for one, other, *how in contests]
+    pairs = [(_tally(run, one, m, p), _tally(run, other, m, p)) for one, other, m, p in contests]
+    labels = pd.DataFrame(rows, columns=["system", "against", "metric", "punctuation"])
+    return labels.join(paired_columns(pairs))
+
+
+def paired_columns(pairs: Sequence[tuple[Tally, Tally]], family: int = 1) -> pd.DataFrame:
+    """Both scores and their difference, with its interval and p-value. Each pair shares totals."""
+    differences = [Tally(ours.hits - theirs.hits, ours.total) for ours, theirs in pairs]
     low, high = intervals(differences).T
-    return pd.DataFrame(rows, columns=names).assign(
-        difference=[difference.score for difference in differences],
-        low=low,
-        high=high,
-        p_value=p_values(differences),
+    return pd.DataFrame(
+        {
+            "score": [ours.score for ours, _ in pairs],
+            "against_score": [theirs.score for _, theirs in pairs],
+            "difference": [difference.score for difference in differences],
+            "low": low,
+            "high": high,
+            "p_value": p_values(differences, family),
+        }
     )

@@ -1,4 +1,4 @@
-"""UAS, UUAS and NED, and the conventions under which the papers count them."""
+"""UAS, UUAS, NED and root accuracy, and the conventions under which the papers count them."""
 
 from dataclasses import dataclass
 from typing import NamedTuple

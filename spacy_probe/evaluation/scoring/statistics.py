@@ -11,12 +11,12 @@ _AT_ONCE = 100
 
 
 def _weighted_sums(
-    columns: np.ndarray, draw: Callable[[np.random.Generator, int], np.ndarray]
+    columns: np.ndarray, draw: Callable[[np.random.Generator, int], np.ndarray], resamples: int
 ) -> np.ndarray:
-    """(RESAMPLES, columns): sums over sentences, under weights drawn anew for each resample."""
+    """(resamples, columns): sums over sentences, under weights drawn anew for each resample."""
     generator = np.random.default_rng(0)
     size = columns.shape[1]
-    return np.concatenate([draw(generator, size) @ columns.T for _ in range(RESAMPLES // _AT_ONCE)])
+    return np.concatenate([draw(generator, size) @ columns.T for _ in range(resamples // _AT_ONCE)])
 
 
 def _with_replacement(generator: np.random.Generator, size: int) -> np.ndarray:
@@ -30,16 +30,32 @@ def _signs(generator: np.random.Generator, size: int) -> np.ndarray:
 
 def intervals(tallies: Sequence[Tally]) -> np.ndarray:
     """(tallies, 2): 95% percentile bootstrap intervals."""
-    sums = _weighted_sums(np.concatenate(tallies), _with_replacement)
     bounds = np.full((len(tallies), 2), np.nan)
+    if not tallies:
+        return bounds
+    sums = _weighted_sums(np.concatenate(tallies), _with_replacement, RESAMPLES)
     for bound, hits, total in zip(bounds, sums.T[::2], sums.T[1::2], strict=True):
         if total.any():
             bound[:] = np.percentile(hits[total > 0] / total[total > 0], [2.5, 97.5])
     return bounds
 
 
-def p_values(differences: Sequence[Tally]) -> np.ndarray:
-    """Two-sided permutation test: each sentence's two results are swapped at random."""
+def p_values(differences: Sequence[Tally], family: int = 1) -> np.ndarray:
+    """Two-sided permutation test: each sentence's two results are swapped at random.
+
+    A `family` of many tests gets more resamples, so that a corrected p can still reach 0.005.
+    """
+    resamples = max(RESAMPLES, 200 * family)
+    if not differences:
+        return np.zeros(0)
     hits = np.array([difference.hits for difference in differences])
-    extreme = np.abs(_weighted_sums(hits, _signs)) >= np.abs(hits.sum(axis=1)) - 1e-9
-    return (extreme.sum(axis=0) + 1) / (RESAMPLES + 1)
+    extreme = np.abs(_weighted_sums(hits, _signs, resamples)) >= np.abs(hits.sum(axis=1)) - 1e-9
+    return (extreme.sum(axis=0) + 1) / (resamples + 1)
+
+
+def holm(p_values: np.ndarray) -> np.ndarray:
+    """Holm's correction for the number of tests: the kth smallest of n is scaled by n - k + 1."""
+    order = np.argsort(p_values)
+    corrected = np.empty(len(order))
+    corrected[order] = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
+    return np.minimum(corrected, 1)
