@@ -31,6 +31,11 @@ class Decoder(ABC):
         """Whether the result is always a tree with exactly one root."""
         return True
 
+    @property
+    def is_acyclic(self) -> bool:
+        """Whether two words never head each other. Otherwise heads count as independent."""
+        return self.gives_tree
+
     @abstractmethod
     def heads(self, matrix: np.ndarray, words: Words) -> np.ndarray:
         """(words,) heads as in CoNLL-U: counted from 1, with 0 for a root. Two words or more."""

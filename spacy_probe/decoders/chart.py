@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 
 FORBIDDEN = -1e300  # the score of an impossible arc; finite, so that sums stay numbers
-_CELLS_AT_ONCE = 20_000  # of one table, so that a batch's chart stays in the processor's cache
+_CELLS_AT_ONCE = 40_000  # of one table, so that a batch's chart stays in the processor's cache
 
 Index = slice | int
 Halves = tuple[np.ndarray, np.ndarray]

@@ -17,6 +17,10 @@ from .chart import FORBIDDEN, best_projective, projective_marginals
 class ProjectiveDecoder(Decoder):
     """It need only score the arcs. Unless it `gives_tree`, any number of words may be roots."""
 
+    @property
+    def is_acyclic(self) -> bool:
+        return True
+
     @abstractmethod
     def arc_scores(self, problem: Problem) -> np.ndarray:
         """(words, words); [i, j]: what word i gains by the head j; [i, i]: by being a root."""

@@ -60,9 +60,8 @@ class StoredTree(NamedTuple):
 
         starts = [record["start"] for record in self.records]
         impact = Impact(self.impact(), None if None in starts else np.array(starts, np.float32))
-        return arc_probabilities(
-            from_json(self.records[0]["decoder"]), impact, span_text(self.span)
-        )
+        decoder = from_json(self.records[0]["decoder"])
+        return arc_probabilities(decoder, impact, span_text(self.span))
 
 
 def span_text(span: Span) -> Text:
