@@ -24,7 +24,7 @@ def terminal_summary(run: Run, tables: Mapping[str, pd.DataFrame] | None = None)
     scores = tables["scores"] if tables else analysis.scores(run)
     tests = tables["significance"] if tables else analysis.significance(run)
     meanings = [
-        f"{wording.METRIC_NAMES[metric]}: {wording.METRIC_MEANINGS[metric]}"
+        f"{wording.METRIC_NAMES[metric]:<5}{wording.METRIC_MEANINGS[metric]}"
         for metric in metrics_in(scores)
     ]
     meanings += [f"{name}: {wording.system_meaning(name, 'control')}" for name in run.controls]
@@ -55,11 +55,12 @@ def metrics_in(scores: pd.DataFrame) -> list[str]:
 
 
 def headline(scores: pd.DataFrame) -> pd.DataFrame:
-    """`analysis.scores` for reading: percentages with intervals, then without punctuation."""
+    """`analysis.scores` for reading: percentages, the main ones also without punctuation."""
     full, bare = (scores[scores["punctuation"] == kind] for kind in ("with", "without"))
     columns = {"system": [*map(wording.system_name, full["system"])]}
     for metric in metrics_in(scores):
-        bounds = zip(full[metric], full[f"{metric}_low"], full[f"{metric}_high"], strict=True)
+        ends = ("", "_low", "_high") if metric in _TESTED else ("",)
+        bounds = full[[metric + end for end in ends]].to_numpy()
         columns[wording.METRIC_NAMES[metric]] = [wording.interval_text(*row) for row in bounds]
     for metric in _TESTED:
         columns[f"{metric.upper()} no punct."] = [*map(wording.percent, bare[metric])]

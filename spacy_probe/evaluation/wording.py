@@ -13,9 +13,9 @@ from .scoring.baselines import GIVEN_ROOT
 SIGNIFICANT = 0.05
 METRIC_NAMES = {"uas": "UAS", "uuas": "UUAS", "ned": "NED", "root": "Root"}
 METRIC_MEANINGS = {
-    "uas": "Words that got their gold head.",
-    "uuas": "Gold arcs that were found, in either direction.",
-    "ned": "Words whose head is their gold head, child or grandparent.",
+    "uas": "Unlabelled attachment score: words that got their gold head.",
+    "uuas": "Undirected UAS: gold arcs that were found, in either direction.",
+    "ned": "Neutral edge direction: words under their gold head, child or grandparent.",
     "root": "Sentences whose gold root was found.",
 }
 _CONVENTIONS = {

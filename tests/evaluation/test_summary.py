@@ -23,7 +23,7 @@ def test_a_win_is_a_sentence_with_percentages_and_the_floor():
         " 100.0% against 20.0% (gap 80.0 to 80.0, p < 0.001)."
     ) in text
     assert "\nnext word " in text and "fixed -1" not in text and "minus" not in text
-    assert "UAS: Words that got their gold head." in text
+    assert "UAS  Unlabelled attachment score: words that got their gold head." in text
 
 
 def test_losses_and_ties_are_not_flattered():
