@@ -96,6 +96,7 @@ def curves(
     down = -(-len(parts) // across)
     figure = Figure(figsize=(0.6 + 3.2 * across, 0.3 + 2.5 * down), layout="constrained")
     plots = figure.subplots(down, across, sharex=True, sharey=True, squeeze=False).ravel()
+    _scale(plots[0], table[x].dropna())
     order = dict.fromkeys([*names, *table[line]])
     looks = dict(zip(order, zip(cycle(COLOURS), cycle(MARKERS)), strict=False))
     legend = {}
@@ -113,7 +114,6 @@ def curves(
     for axes in plots[::across]:
         axes.set(ylabel=y_label)
     plots[0].set_ylim(0, top)
-    _scale(plots[0], table[x].dropna())
     labels = [_wrapped(name, 46) for name in legend]
     figure.legend(legend.values(), labels, loc="upper left", bbox_to_anchor=(0, 0), ncols=across)
     return figure
@@ -181,5 +181,5 @@ def scatter(across: pd.Series, up: pd.Series) -> Figure:
         axes.annotate(printable(label), point, (dx, dy), textcoords="offset points", ha=side)
         if best > 1:
             leader = axes.transData.inverted().transform([(x, y), (x + dx, y + dy + 3)])
-            axes.plot(*leader.T, color="#bbbbbb", linewidth=0.5, zorder=1)
+            axes.plot(*leader.T, color="#888888", linewidth=0.6, zorder=1)
     return figure

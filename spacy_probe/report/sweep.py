@@ -8,7 +8,16 @@ from ..evaluation import wording
 from ..evaluation.scoring import METRICS
 from . import charts
 from .parts import Cell, Row, Table, count, metric_title, render, score, share, table
-from .sweep_answer import RANKED_BY, SHOWN, answer, best_baseline, choice_notes, control_name, place, ranking
+from .sweep_answer import (
+    RANKED_BY,
+    SHOWN,
+    answer,
+    best_baseline,
+    cautions,
+    control_name,
+    place,
+    ranking,
+)
 from .sweep_table import KEYS, best_rows, last_step, readable
 
 _RELATIONS_PLOTTED = 12
@@ -27,7 +36,7 @@ def sweep_html(table: pd.DataFrame, by_relation: pd.DataFrame | None = None) -> 
             {
                 "treebank": treebank,
                 "answer": answer(rows),
-                "notes": choice_notes(rows),
+                "notes": cautions(rows),
                 "ranking": _ranking_table(rows),
                 "layers": _layer_curves(final[final["head"].isna()], top),
                 "steps": [_step_curves(trained, metric, top) for metric in SHOWN if len(trained)],
@@ -44,17 +53,29 @@ def _ranking_table(rows: list[dict[str, Any]]) -> Table:
         name = Cell(row["line"])
         if row["kind"] == "control":
             meaning = wording.system_meaning(control_name(row), "control")
-            name = Cell(f"control: {control_name(row)}", note=f"For {row['model']}, {row['control_of']}. {meaning}")
+            name = Cell(
+                f"control: {control_name(row)}",
+                note=f"For {row['model']}, {row['control_of']}. {meaning}",
+            )
         picked = "picked on these sentences" if row["picked_on_test"] else ""
         how = f"chosen on {row['chosen_on']}" if row["chosen_on"] else picked
         where = Cell(place(row), note=how if place(row) else "")
-        lines.append(Row([name, where, *(score(row, m, bar=True) for m in SHOWN)], row["kind"].replace("model", "")))
+        lines.append(
+            Row(
+                [name, where, *(score(row, m, bar=True) for m in SHOWN)],
+                row["kind"].replace("model", ""),
+            )
+        )
     rivals = [best_baseline(rows, metric) for metric in SHOWN]
     meanings = dict.fromkeys(
-        wording.system_meaning(row.get(f"baseline_{m}_name", ""), "baseline") for row in rows for m in SHOWN
+        wording.system_meaning(row.get(f"baseline_{m}_name", ""), "baseline")
+        for row in rows
+        for m in SHOWN
     )
     cells = [share(value, bar=True)._replace(note=name) for name, value in rivals]
-    lines.append(Row([Cell("best baseline", note=" ".join(meanings).strip()), Cell(""), *cells], "baseline"))
+    lines.append(
+        Row([Cell("best baseline", note=" ".join(meanings).strip()), Cell(""), *cells], "baseline")
+    )
     return table(["Model and method", "Best at", *map(metric_title, SHOWN)], lines)
 
 
@@ -123,7 +144,9 @@ def _head_grids(rows: pd.DataFrame) -> list[dict[str, Any]]:
     for line, own in rows.groupby("line", sort=False):
         scores = own.pivot_table(index="layer", columns="head", values=RANKED_BY)
         shades = ((scores - low) / (high - low or 1)).fillna(0)
-        grids.append({"line": line, "scores": scores, "shades": shades, "best": scores.max(axis=None)})
+        grids.append(
+            {"line": line, "scores": scores, "shades": shades, "best": scores.max(axis=None)}
+        )
     return grids
 
 
@@ -133,7 +156,10 @@ def _everything(scores: pd.DataFrame) -> Table:
         Row(
             [
                 Cell(row["line"], note=row["treebank"]),
-                *(Cell("", float("nan")) if pd.isna(row[key]) else count(row[key]) for key in places),
+                *(
+                    Cell("", float("nan")) if pd.isna(row[key]) else count(row[key])
+                    for key in places
+                ),
                 *(score(row, metric) for metric in METRICS),
             ],
             row["kind"].replace("model", ""),

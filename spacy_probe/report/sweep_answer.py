@@ -51,23 +51,28 @@ def answer(rows: list[dict[str, Any]]) -> str:
     for control in _controls(top, rows)[:1]:
         rivals.append(f'its control "{control_name(control)}" {wording.percent(control[metric])}%')
     return (
-        f'On {top["treebank"]}, the highest {metric.upper()} is {wording.percent(top[metric])}%,'
+        f"On {top['treebank']}, the highest {metric.upper()} is {wording.percent(top[metric])}%,"
         f' from "{top["line"]}"{where}. Against that, {" and ".join(rivals)}.'
     )
 
 
-def choice_notes(rows: list[dict[str, Any]]) -> list[str]:
-    """How the layers and heads were picked."""
+def cautions(rows: list[dict[str, Any]]) -> list[str]:
+    """How the layers and heads were picked, and whose trees are degenerate."""
     notes = [
         f"Layers and heads were chosen on {dev}, and scored on {rows[0]['treebank']}."
         for dev in dict.fromkeys(row["chosen_on"] for row in rows if row["chosen_on"])
     ]
     if any(row["picked_on_test"] for row in rows):
         notes.append(
-            f"Each best layer was picked by {RANKED_BY.upper()} on the same sentences that score it,"
-            " so its score is a little too high. Give the sweep a dev treebank to avoid that."
+            f"Each best layer was picked by {RANKED_BY.upper()} on the sentences that score it,"
+            " so its score is likely too high. Give the sweep a dev treebank to avoid that."
         )
-    return notes
+    return notes + [
+        f'In the trees of "{row["line"]}", most words hang under one token, so its score says'
+        " little about syntax."
+        for row in rows
+        if row["degenerate"]
+    ]
 
 
 def sweep_summary(table: pd.DataFrame) -> str:
@@ -80,6 +85,6 @@ def sweep_summary(table: pd.DataFrame) -> str:
             bounds = ((row[metric + end] for end in ("", "_low", "_high")) for row in rows)
             columns[metric.upper()] = [wording.interval_text(*values) for values in bounds]
         scores = format_table(pd.DataFrame(columns), "text").rstrip()
-        notes = ["Percentages, with 95% intervals.", *choice_notes(rows)]
+        notes = ["Percentages, with 95% intervals.", *cautions(rows)]
         paragraphs += [printable(answer(rows)), scores, printable(" ".join(notes))]
     return "\n\n".join(paragraphs)

@@ -14,10 +14,12 @@ def readable(table: pd.DataFrame) -> pd.DataFrame:
     `recipe` names a row's method and, if that matters, its decoder. `line` adds its model.
     """
     table = table.reset_index(drop=True)
-    missing = {name: None for name in (*_WHOLE_NUMBERS, "control_of", "chosen_on") if name not in table}
+    missing = {
+        name: None for name in (*_WHOLE_NUMBERS, "control_of", "chosen_on") if name not in table
+    }
     table = table.assign(**missing).astype(dict.fromkeys(_WHOLE_NUMBERS, "Int64"))
-    if "kind" not in table:
-        table["kind"] = "model"
+    for name, usual in {"kind": "model", "degenerate": False}.items():
+        table[name] = table.get(name, usual)
     if "depth" not in table:
         last = table.groupby("model")["layer"].transform("max").clip(lower=1)
         table["depth"] = (table["layer"] / last).astype(float)
@@ -33,7 +35,7 @@ def readable(table: pd.DataFrame) -> pd.DataFrame:
 
 def _model_names(models: pd.Series) -> pd.Series:
     """Options, which follow a name in brackets, may hold paths of their own."""
-    parts = models.str.extract(r"^(.*?)( ?\([^/]*=.*\))?$").fillna("")
+    parts = models.str.extract(r"^(.*?)( \(.*\))?$").fillna("")
     return parts[0].map(wording.short_names(parts[0])) + parts[1].map(wording.without_folders)
 
 
