@@ -1,5 +1,6 @@
 """A run's scores by relation and by distance, beside its controls and two baselines."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import pandas as pd
@@ -9,7 +10,7 @@ from ..evaluation.run import Run
 from ..treebank.sentence import main_relation
 from . import charts
 from .overview import Tables, system_title
-from .parts import Cell, address, count, points, share, table
+from .parts import Cell, address, count, points, system_shares, table
 
 _ORACLE = "floating (oracle)"
 _GROUPINGS = {
@@ -31,8 +32,10 @@ def relation_view(run: Run, tables: Tables, number: int, subtype_means: bool) ->
             [
                 Cell(relation, link=address("sentences", **state)),
                 count(row["words"]),
-                count(round(row["words"] * (1 - row[model])), address("sentences", **state, errors=1)),
-                *(share(row[system], bar=True) for system in systems),
+                count(
+                    round(row["words"] * (1 - row[model])), address("sentences", **state, errors=1)
+                ),
+                *system_shares(row, systems),
                 points(row[model] - row[baseline]),
             ]
         )
@@ -51,7 +54,7 @@ def distance_view(run: Run, tables: Tables) -> dict[str, Any]:
     systems = _systems(run, tables)
     titles = {system: system_title(run, system) for system in systems}
     arcs = tables["by_arc_length"].query("punctuation == 'with' and arc_length != 'root'")
-    arcs = arcs[arcs["system"].isin(systems)].replace({"system": titles})
+    arcs = arcs[arcs["system"].isin([*systems])].replace({"system": titles})
     curves = [
         charts.curves(
             arcs,
@@ -69,25 +72,27 @@ def distance_view(run: Run, tables: Tables) -> dict[str, Any]:
     for key, title in _GROUPINGS.items():
         scores = _by_system(tables[f"by_{key}"], key, systems)
         rows = [
-            [Cell(name), count(row["words"]), *(share(row[s], bar=True) for s in systems)]
+            [Cell(name), count(row["words"]), *system_shares(row, systems)]
             for name, row in scores.iterrows()
         ]
         groupings.append(table([title, "Words", *titles.values()], rows))
     return {"curves": curves, "tables": groupings}
 
 
-def _systems(run: Run, tables: Tables) -> list[str]:
-    """The model, its controls, the best baseline that reads no gold, and the oracle."""
+def _systems(run: Run, tables: Tables) -> dict[str, str]:
+    """The kinds of the model, its controls, the best baseline without gold, and the oracle."""
     fair = tables["scores"].query("punctuation == 'with' and kind == 'baseline' and not reads_gold")
-    own = [system.name for system in run.systems if system.kind != "baseline"]
-    return [*own, fair.loc[fair["uas"].fillna(0).idxmax(), "system"], _ORACLE]
+    own = {system.name: system.kind for system in run.systems if system.kind != "baseline"}
+    return own | dict.fromkeys(
+        [fair.loc[fair["uas"].fillna(0).idxmax(), "system"], _ORACLE], "baseline"
+    )
 
 
-def _by_system(breakdown: pd.DataFrame, group: str, systems: list[str]) -> pd.DataFrame:
+def _by_system(breakdown: pd.DataFrame, group: str, systems: Iterable[str]) -> pd.DataFrame:
     """A row per group: its `words`, and each system's UAS."""
     full = breakdown[breakdown["punctuation"] == "with"]
     wide = full.pivot(index=[group, "words"], columns="system", values="uas")
-    return wide[systems].reset_index("words").reindex(full[group].unique())
+    return wide[[*systems]].reset_index("words").reindex(full[group].unique())
 
 
 def _rarest(run: Run) -> int:

@@ -27,7 +27,10 @@ def comparison_view(
     axes = (accuracy[n].rename(f"UAS of {name}") for n, name in ((second, "B"), (first, "A")))
     return {
         "numbers": (first, second),
-        "runs": {"A": (run_label(a), summary.cautions(a)), "B": (run_label(b), summary.cautions(b))},
+        "runs": {
+            "A": (run_label(a), summary.cautions(a)),
+            "B": (run_label(b), summary.cautions(b)),
+        },
         "verdicts": [wording.verdict(test, "A", "B") for test in tests],
         "same_scoring": a.scoring == b.scoring,
         "agreement": 1 - differing.sum() / len(a.gold.id),

@@ -30,7 +30,9 @@ def report_html(
     """`subtype_means` plots each relation as the thesis did: its subtypes' unweighted mean."""
     numbered = dict(enumerate(runs, start=1))
     own = dict(enumerate(tables, start=1))
-    pairs = [(a, b) for a, b in combinations(numbered, 2) if have_same_gold(runs[a - 1], runs[b - 1])]
+    pairs = [
+        (a, b) for a, b in combinations(numbered, 2) if have_same_gold(runs[a - 1], runs[b - 1])
+    ]
     sections = {
         number: {
             "summary": summary_view(run, own[number]),

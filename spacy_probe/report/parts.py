@@ -17,6 +17,7 @@ class Cell(NamedTuple):
     note: str = ""  # in small print underneath
     link: str = ""
     bar: bool = False  # whether to draw `value`, a share, as a bar
+    tone: str = ""  # the bar's CSS class: a kind of system
 
 
 class Row(NamedTuple):
@@ -44,6 +45,11 @@ def share(value: float, bar: bool = False) -> Cell:
     if pd.isna(value):
         return Cell("n/a", float("nan"))
     return Cell(f"{wording.percent(value)}%", value, bar=bar)
+
+
+def system_shares(row: Mapping[str, float], kinds: Mapping[str, str]) -> list[Cell]:
+    """A bar for each system in `kinds`, in its kind's colour."""
+    return [share(row[system], bar=True)._replace(tone=kind) for system, kind in kinds.items()]
 
 
 def points(difference: float) -> Cell:

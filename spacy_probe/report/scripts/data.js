@@ -10,28 +10,41 @@ function unpack(text) {
   return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip")));
 }
 
-/** One sentence's part of each of several lists that run over the whole corpus. */
+/** A sentence's part of each of several lists that run over the whole corpus. */
 function slices(columns, { start, size }) {
   const cut = ([name, column]) => [name, column.slice(start, start + size)];
   return Object.fromEntries(Object.entries(columns).map(cut));
 }
 
+/** Its lists are cut from the treebank's when first read, so that a large report opens at once. */
+class Sentence {
+  constructor(treebank, index, start) {
+    this.treebank = treebank;
+    this.index = index;
+    this.start = start;
+    this.size = treebank.sizes[index];
+    this.key = treebank.keys[index];
+    this.rightToLeft = Boolean(treebank.rightToLeft[index]);
+    this.multiword = treebank.multiword[index];
+  }
+
+  static {
+    for (const name of ["words", "spaces", "relations", "centres", "halves", "gold"]) {
+      Object.defineProperty(this.prototype, name, {
+        get() {
+          const all = this.treebank[name];
+          const value =
+            name === "gold" ? slices(all, this) : all.slice(this.start, this.start + this.size);
+          return Object.defineProperty(this, name, { value })[name];
+        },
+      });
+    }
+  }
+}
+
 function sentencesOf(treebank) {
-  const { words, spaces, relations, centres, halves } = treebank;
   let end = 0;
-  return treebank.sizes.map((size, index) => {
-    const place = { start: end, size };
-    end += size;
-    return {
-      index,
-      ...place,
-      ...slices({ words, spaces, relations, centres, halves }, place),
-      key: treebank.keys[index],
-      rightToLeft: Boolean(treebank.rightToLeft[index]),
-      multiword: treebank.multiword[index],
-      gold: slices(treebank.gold, place),
-    };
-  });
+  return treebank.sizes.map((size, index) => new Sentence(treebank, index, (end += size) - size));
 }
 
 const unpacked = await unpack(packed.trees).json();
@@ -49,18 +62,24 @@ const RUNS = unpacked.runs.map((run, index) => ({
 
 const arcsOf = (run, sentence) => slices(run.arcs, sentence);
 const headOf = (run, sentence, word) => run.arcs.heads[sentence.start + word];
+const goldHeadOf = (sentence, word) => sentence.treebank.gold.heads[sentence.start + word];
+const isCorrect = (run, sentence, word) =>
+  headOf(run, sentence, word) === goldHeadOf(sentence, word);
 
 function verdictOf(run, sentence, word) {
-  const head = headOf(run, sentence, word);
-  if (head === sentence.gold.heads[word]) return "correct";
-  return sentence.gold.heads[head - 1] === word + 1 ? "reversed" : "wrong";
+  if (isCorrect(run, sentence, word)) return "correct";
+  return sentence.gold.heads[headOf(run, sentence, word) - 1] === word + 1 ? "reversed" : "wrong";
 }
 
 /** The words, from 0, for which `test` holds. */
-const wordsWhere = (sentence, test) => range(0, sentence.size).filter(test);
+function wordsWhere(sentence, test) {
+  const words = [];
+  for (let word = 0; word < sentence.size; word++) if (test(word)) words.push(word);
+  return words;
+}
 
 const scoreOf = (run, sentence) =>
-  wordsWhere(sentence, (word) => verdictOf(run, sentence, word) === "correct").length / sentence.size;
+  wordsWhere(sentence, (word) => isCorrect(run, sentence, word)).length / sentence.size;
 
 /** A sentence's heat map as indices into the shades, row after row. */
 async function shadesOf(run, sentence) {

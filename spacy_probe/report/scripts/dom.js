@@ -28,5 +28,6 @@ function setOptions(select, options, chosen) {
 
 const range = (from, to) => Array.from({ length: Math.max(to - from, 0) }, (_, at) => from + at);
 const percent = (share) => `${(100 * share).toFixed(1)}%`;
-const counted = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+const counted = (number, noun) =>
+  `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 const quoted = (text) => `“\u2068${text}\u2069”`; // isolated, as it may run from the right

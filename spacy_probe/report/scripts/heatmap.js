@@ -5,13 +5,26 @@ const LARGEST_CELL = 24;
 
 function frame(x, y, across, down) {
   const [dx, dy] = [Math.max(across / 2 - 1, 2), down / 2 - 1];
-  const corners = [[x - dx, y - dy], [x + dx, y - dy], [x + dx, y + dy], [x - dx, y + dy]];
+  const corners = [
+    [x - dx, y - dy],
+    [x + dx, y - dy],
+    [x + dx, y + dy],
+    [x - dx, y + dy],
+  ];
   return stroke([...corners, corners[0]], { colour: STYLE.ink });
 }
 
 function diamond(x, y, across, down) {
   const [dx, dy] = [Math.max(0.31 * across, 2), 0.31 * down];
-  return polygon([[x - dx, y], [x, y - dy], [x + dx, y], [x, y + dy]], STYLE.map.induced);
+  return polygon(
+    [
+      [x - dx, y],
+      [x, y - dy],
+      [x + dx, y],
+      [x, y + dy],
+    ],
+    STYLE.map.induced,
+  );
 }
 
 function mapNotes(run) {
@@ -29,7 +42,8 @@ function heatMap(run, sentence, shades, { room = Infinity, notes } = {}) {
   const words = sentence.words.map((word) => fitted(word, size, 0.22 * room));
   const widest = Math.ceil(Math.max(...words.map((word) => textWidth(word, size))));
   const [left, top, overhang] = [widest + 12, 0.87 * widest + 16, widest / 2 + 4];
-  const across = room < Infinity ? Math.min((room - left - overhang - 1) / count, LARGEST_CELL) : STYLE.map.cell;
+  const across =
+    room < Infinity ? Math.min((room - left - overhang - 1) / count, LARGEST_CELL) : STYLE.map.cell;
   const down = Math.max(across, LEAST_ROW);
   const width = left + across * count + overhang;
   const mirrored = (x) => (rightToLeft ? Math.ceil(width) - x : x);
@@ -50,7 +64,11 @@ function heatMap(run, sentence, shades, { room = Infinity, notes } = {}) {
   const marks = words.map((text, word) => {
     const column = (head) => x((head || word + 1) - 1); // a root is marked on the diagonal
     const at = [x(word) + (rightToLeft ? -2 : 2), top - 5];
-    const slanted = { anchor: towards, class: "column", transform: `rotate(${rightToLeft ? 60 : -60} ${at})` };
+    const slanted = {
+      anchor: towards,
+      class: "column",
+      transform: `rotate(${rightToLeft ? 60 : -60} ${at})`,
+    };
     return [
       word % interval === 0 && label(...at, text, size, slanted),
       ofWord(

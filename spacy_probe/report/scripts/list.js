@@ -12,16 +12,31 @@ function listItem(row, position) {
   const from = firstMarked > 6 && firstMarked < Infinity ? firstMarked - 3 : 0;
   const link = html(
     "a",
-    { href: addressOf({ ...list.state, sentence: sentence.key }), tabindex: -1, "data-position": position },
-    html("span", { class: "facts" }, html("span", { class: "key" }, sentence.key), html("span", {}, facts)),
-    html("span", { class: "snippet", dir: sentence.rightToLeft ? "rtl" : "ltr" }, markedText(row, from)),
+    {
+      href: addressOf({ ...list.state, sentence: sentence.key }),
+      tabindex: -1,
+      "data-position": position,
+    },
+    html(
+      "span",
+      { class: "facts" },
+      html("span", { class: "key" }, sentence.key),
+      html("span", {}, facts),
+    ),
+    html(
+      "span",
+      { class: "snippet", dir: sentence.rightToLeft ? "rtl" : "ltr" },
+      markedText(row, from),
+    ),
   );
   return html("li", {}, link);
 }
 
 function listStretch(from, to) {
   [list.from, list.to] = [Math.max(from, 0), Math.min(to, list.rows.length)];
-  byId("rows").replaceChildren(...range(list.from, list.to).map((at) => listItem(list.rows[at], at)));
+  byId("rows").replaceChildren(
+    ...range(list.from, list.to).map((at) => listItem(list.rows[at], at)),
+  );
   byId("earlier").hidden = list.from === 0;
   byId("later").hidden = list.to === list.rows.length;
 }
@@ -59,5 +74,7 @@ function extendList(from, to, firstNew) {
   listLink(firstNew).focus();
 }
 
-byId("earlier").addEventListener("click", () => extendList(list.from - PAGE, list.to, list.from - 1));
+byId("earlier").addEventListener("click", () =>
+  extendList(list.from - PAGE, list.to, list.from - 1),
+);
 byId("later").addEventListener("click", () => extendList(list.from, list.to + PAGE, list.to));

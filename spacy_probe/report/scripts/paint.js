@@ -27,8 +27,15 @@ const outline = (points) => `M${points.join(" ")}`;
 
 function stroke(points, { colour, dashes = [] }) {
   const dashed = dashes.join(" ") || undefined;
-  return svg("path", { d: outline(points), fill: "none", stroke: colour, "stroke-dasharray": dashed });
+  return svg("path", {
+    d: outline(points),
+    fill: "none",
+    stroke: colour,
+    "stroke-dasharray": dashed,
+  });
 }
+
+const rule = (x, y, length, style) => stroke([`${x},${y}`, `${x + length},${y}`], style);
 
 const polygon = (points, colour) => svg("path", { d: `${outline(points)}Z`, fill: colour });
 

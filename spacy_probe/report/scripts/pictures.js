@@ -3,14 +3,17 @@
 const ENLARGEMENT = { tree: 1.25, heatmap: 1.5 };
 
 function download(drawing, name) {
-  const file = new Blob([new XMLSerializer().serializeToString(drawing)], { type: "image/svg+xml" });
+  const file = new Blob([new XMLSerializer().serializeToString(drawing)], {
+    type: "image/svg+xml",
+  });
   const link = html("a", { href: URL.createObjectURL(file), download: `${name}.svg` });
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }
 
 function enlarged(drawing, factor) {
-  for (const side of ["width", "height"]) drawing.setAttribute(side, factor * drawing.getAttribute(side));
+  for (const side of ["width", "height"])
+    drawing.setAttribute(side, factor * drawing.getAttribute(side));
   return drawing;
 }
 
@@ -32,7 +35,11 @@ function framed({ row, drawing, whole, caption, hint, describe, standalone, name
   for (const type of ["pointermove", "pointerdown"]) {
     drawing.addEventListener(type, (event) => (readout.textContent = describe(event) || hint));
   }
-  const button = html("button", { class: "plain", "aria-label": `Download ${name} as SVG` }, "Download SVG");
+  const button = html(
+    "button",
+    { class: "plain", "aria-label": `Download ${name} as SVG` },
+    "Download SVG",
+  );
   button.addEventListener("click", () => download(standalone(), `${sentence.key}-${name}`));
   const title = html("figcaption", {}, html("span", {}, caption), button);
   return html("figure", { class: "picture" }, title, canvas, readout);
@@ -41,7 +48,9 @@ function framed({ row, drawing, whole, caption, hint, describe, standalone, name
 /** `room` is the width to fit the picture in, or null to enlarge it. */
 function treeFigure(run, row, room, title) {
   const { sentence } = row;
-  const drawing = room ? wholeTree(run, sentence, room) : enlarged(flatTree(run, sentence), ENLARGEMENT.tree);
+  const drawing = room
+    ? wholeTree(run, sentence, room)
+    : enlarged(flatTree(run, sentence), ENLARGEMENT.tree);
   const headName = (head) => (head ? quoted(sentence.words[head - 1]) : "the root");
   function describe({ target }) {
     const word = target.closest("[data-word]")?.dataset.word - 1;
@@ -73,11 +82,17 @@ function mapFigure(run, row, room, title, shades) {
     const point = new DOMPoint(clientX, clientY).matrixTransform(drawing.getScreenCTM().inverse());
     const { row: dependent, column: head } = drawing.cellAt(point);
     if (!(dependent in sentence.words && head in sentence.words) || dependent === head) return "";
-    const strength = Math.round((100 * shades[dependent * sentence.size + head]) / (STYLE.map.shades.length - 1));
+    const strength = Math.round(
+      (100 * shades[dependent * sentence.size + head]) / (STYLE.map.shades.length - 1),
+    );
     const [from, to] = [head, dependent].map((word) => quoted(sentence.words[word]));
     return `The impact of ${from} on ${to} is about ${strength}% of the largest in that row.`;
   }
-  const symbols = ["□ is gold and ", html("span", { style: `color: ${STYLE.map.induced}` }, "◆"), " the run."];
+  const symbols = [
+    "□ is gold and ",
+    html("span", { style: `color: ${STYLE.map.induced}` }, "◆"),
+    " the run.",
+  ];
   return framed({
     row,
     describe,

@@ -52,7 +52,10 @@ function searchHits(sentence, text) {
   const query = folded(text);
   if (!query) return [];
   const hits = new Set();
-  for (const pieces of [wordPieces(sentence), sentence.multiword.length ? writtenPieces(sentence) : []]) {
+  for (const pieces of [
+    wordPieces(sentence),
+    sentence.multiword.length ? writtenPieces(sentence) : [],
+  ]) {
     pieces.forEach(({ first }, start) => {
       const end = matchFrom(pieces, start, query);
       if (end) for (const word of range(first, end.last + 1)) hits.add(word);

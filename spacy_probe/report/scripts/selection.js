@@ -23,10 +23,13 @@ function conditionsOf(state) {
   const [run, rival] = runsOf(state);
   const relationAt = (sentence, head) => (head ? sentence.relations[head - 1] : "root");
   return [
-    state.dep && [`whose gold relation is ${state.dep}`, (s, word) => s.relations[word] === state.dep],
+    state.dep && [
+      `whose gold relation is ${state.dep}`,
+      (s, word) => s.relations[word] === state.dep,
+    ],
     state.h_u && [
       `whose gold head has the relation ${state.h_u}`,
-      (s, word) => relationAt(s, s.gold.heads[word]) === state.h_u,
+      (s, word) => relationAt(s, goldHeadOf(s, word)) === state.h_u,
     ],
     state.h_b && [
       `whose induced head has the relation ${state.h_b}`,
@@ -34,8 +37,7 @@ function conditionsOf(state) {
     ],
     (state.errors || state.shifts) && [
       "that got a wrong head",
-      (s, word) =>
-        verdictOf(run, s, word) !== "correct" && !(state.shifts && run.notAnalysed.has(s.index)),
+      (s, word) => !isCorrect(run, s, word) && !(state.shifts && run.notAnalysed.has(s.index)),
     ],
     state.differ && [
       "that the two runs attach differently",
@@ -77,7 +79,8 @@ function selectionText(state, rows) {
   const words = rows.reduce((sum, row) => sum + row.chosen.length, 0);
   const clauses = [
     state.q.trim() && `matching ${quoted(state.q.trim())}`,
-    phrases.length && `with a word ${phrases.join(" and ")} (${counted(words, "such word")}, in bold)`,
+    phrases.length &&
+      `with a word ${phrases.join(" and ")} (${counted(words, "such word")}, in bold)`,
   ].filter(Boolean);
   if (!clauses.length) return `All ${all}.`;
   return `${rows.length.toLocaleString("en")} of ${all}: those ${clauses.join(" and ")}.`;

@@ -19,7 +19,11 @@ const rivalOptions = (run) => run.rivals.map((number) => [String(number), RUNS[n
 function showControls(run, state) {
   const relations = [...new Set([...run.relations, state.dep])].filter(Boolean);
   setOptions(byId("dep"), [["", "any"], ...relations.map((name) => [name, name])], state.dep);
-  setOptions(byId("order"), ordersFor(state).map((order) => [order, ALL_ORDERS[order][0]]), state.order);
+  setOptions(
+    byId("order"),
+    ordersFor(state).map((order) => [order, ALL_ORDERS[order][0]]),
+    state.order,
+  );
   setOptions(byId("against"), [["", "gold only"], ...rivalOptions(run)], state.against);
   if (byId("q").value !== state.q) byId("q").value = state.q;
   byId("errors").checked = Boolean(state.errors || state.shifts);
@@ -52,7 +56,9 @@ async function showSentence(row, state) {
   const shades = await Promise.all(mapped.map((run) => shadesOf(run, sentence)));
   if (opened.row !== row) return;
   const title = (run) => html("b", {}, runs.length > 1 ? `Heat map of ${run.label}` : "Heat map");
-  byId("maps").replaceChildren(...mapped.map((run, at) => mapFigure(run, row, room, title(run), shades[at])));
+  byId("maps").replaceChildren(
+    ...mapped.map((run, at) => mapFigure(run, row, room, title(run), shades[at])),
+  );
 }
 
 function step(by, gesture) {
@@ -71,7 +77,9 @@ on("dep", "change", (select) => relist({ dep: select.value, h_u: "", h_b: "" }))
 on("order", "change", (select) => relist({ order: select.value }));
 on("errors", "change", (box) => relist({ errors: flag(box), shifts: "" }));
 on("differ", "change", (box) => relist({ differ: flag(box) }));
-on("against", "change", (select) => go({ against: select.value, sentence: opened.row?.sentence.key ?? "" }));
+on("against", "change", (select) =>
+  go({ against: select.value, sentence: opened.row?.sentence.key ?? "" }),
+);
 on("previous", "click", () => step(-1));
 on("next", "click", () => step(1));
 on("whole", "click", () => go({ size: "" }));
@@ -82,16 +90,29 @@ on("clear", "click", () => {
 });
 on("rows", "click", () => {
   const stacked = byId("sentence").offsetLeft <= byId("list").offsetLeft;
-  if (stacked || byId("sentence").getBoundingClientRect().top < 0) byId("sentence").scrollIntoView();
+  if (stacked || byId("sentence").getBoundingClientRect().top < 0)
+    byId("sentence").scrollIntoView();
 });
 
 // Arrow keys step through the list, wherever they have no other use.
 document.addEventListener("keydown", (event) => {
   const { key, target } = event;
-  if (byId("sentences").hidden || event.altKey || event.ctrlKey || event.metaKey || event.isComposing) return;
+  if (
+    byId("sentences").hidden ||
+    event.altKey ||
+    event.ctrlKey ||
+    event.metaKey ||
+    event.isComposing
+  )
+    return;
   const sideways = !target.matches("#q, select, .canvas");
   const upAndDown = !target.matches("select, .canvas");
-  const by = { ArrowLeft: -sideways, ArrowRight: +sideways, ArrowUp: -upAndDown, ArrowDown: +upAndDown }[key];
+  const by = {
+    ArrowLeft: -sideways,
+    ArrowRight: +sideways,
+    ArrowUp: -upAndDown,
+    ArrowDown: +upAndDown,
+  }[key];
   if (by) step(by, "stepping");
   else if (key === "/" && target.id !== "q") byId("q").focus();
   else return;

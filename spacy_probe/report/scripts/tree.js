@@ -1,7 +1,7 @@
 // Paints a tree where drawing/layout.py placed it: gold above the words, the run's arcs below.
 
 const LEAST_SCALE = 0.86; // at which an arc's label is still 9 px high
-const MOST_LINES = 4;
+const MOST_LINES = 3;
 const HINT_ROOM = 62; // beside a wrapped line, for the word at an arc's far end
 
 const startOf = (sentence, word) => sentence.centres[word] - sentence.halves[word];
@@ -11,7 +11,11 @@ const endOf = (sentence, word) => sentence.centres[word] + sentence.halves[word]
 function sidesOf(run, sentence) {
   return [
     { ...sentence.gold, side: -1, labels: sentence.relations, styleOf: () => STYLE.arcs.plain },
-    { ...arcsOf(run, sentence), side: 1, styleOf: (word) => STYLE.arcs[verdictOf(run, sentence, word)] },
+    {
+      ...arcsOf(run, sentence),
+      side: 1,
+      styleOf: (word) => STYLE.arcs[verdictOf(run, sentence, word)],
+    },
   ];
 }
 
@@ -22,7 +26,9 @@ function wholeTree(run, sentence, room) {
   const most = room / LEAST_SCALE - 2 * HINT_ROOM;
   const evenly = length / Math.ceil(length / most) + 2 * Math.max(...sentence.halves);
   const lines = wrapped(sentence, Math.min(most, evenly));
-  const fits = lines.every(([first, last]) => endOf(sentence, last) - startOf(sentence, first) <= most);
+  const fits = lines.every(
+    ([first, last]) => endOf(sentence, last) - startOf(sentence, first) <= most,
+  );
   if (room < 600 || lines.length > MOST_LINES || !fits) return uprightTree(run, sentence, room);
   return paintLines(run, sentence, lines, HINT_ROOM);
 }
@@ -31,7 +37,7 @@ const flatTree = (run, sentence, notes) =>
   paintLines(run, sentence, [[0, sentence.size - 1]], STYLE.margin, notes);
 
 function treeNotes(run) {
-  const sample = (verdict) => (x, y) => stroke([[x, y], [x + 24, y]], STYLE.arcs[verdict]);
+  const sample = (verdict) => (x, y) => rule(x, y, 24, STYLE.arcs[verdict]);
   const verdicts = ["correct", "reversed", "wrong"].map((verdict) => [verdict, sample(verdict)]);
   return [[`above: gold; below: ${run.label}`], ...verdicts];
 }
@@ -52,15 +58,17 @@ function paintLines(run, sentence, lines, margin, notes) {
   const width = Math.max(...lengths) + 2 * margin;
   const [gold, induced] = sidesOf(run, sentence);
   const marks = [];
-  let y = 0;
+  let y = 16;
   for (const [first, last] of lines) {
     const across = (x) => x - startOf(sentence, first) + margin;
     const line = { first, last, x: (x) => (sentence.rightToLeft ? width - across(x) : across(x)) };
-    if (y) marks.push(stroke([[0, y], [width, y]], { colour: "#edf0f3" }));
+    if (first > 0) marks.push(rule(0, y, width, { colour: "#edf0f3" }));
     const baseline = y + heightOf(gold, line) + 38;
     for (const word of range(first, last + 1)) {
       const x = line.x(sentence.centres[word]);
-      marks.push(ofWord(word, label(x, baseline, sentence.words[word], STYLE.wordSize, { class: "word" })));
+      marks.push(
+        ofWord(word, label(x, baseline, sentence.words[word], STYLE.wordSize, { class: "word" })),
+      );
     }
     marks.push(paintArcs(sentence, gold, line, baseline - 20));
     marks.push(paintArcs(sentence, induced, line, baseline + 10));
@@ -93,13 +101,27 @@ function paintArcs(sentence, arcs, line, base) {
   function end(word, offset, y) {
     if (line.first <= word && word <= line.last) {
       const x = line.x(sentence.centres[word] + offset);
-      return { x, points: [[x, y], [x, base]] };
+      return {
+        x,
+        points: [
+          [x, y],
+          [x, base],
+        ],
+      };
     }
     const x = edges[word < line.first ? 0 : 1];
     const outwards = x === Math.min(...edges) ? -1 : 1;
     const name = fitted(sentence.words[word], STYLE.labelSize, HINT_ROOM - 12);
-    const look = { fill: STYLE.muted, anchor: outwards < 0 ? "end" : "start", "font-style": "italic" };
-    return { x, points: [[x, y]], hint: label(x + 3 * outwards, y + 3.5, name, STYLE.labelSize, look) };
+    const look = {
+      fill: STYLE.muted,
+      anchor: outwards < 0 ? "end" : "start",
+      "font-style": "italic",
+    };
+    return {
+      x,
+      points: [[x, y]],
+      hint: label(x + 3 * outwards, y + 3.5, name, STYLE.labelSize, look),
+    };
   }
 
   return arcsOver(arcs, line).map((word) => {
@@ -108,7 +130,11 @@ function paintArcs(sentence, arcs, line, base) {
     const tip = end(word, arcs.tips[word], y);
     const tail = head ? end(head - 1, arcs.tails[word], y) : { x: tip.x, points: [] };
     const back = base + side * STYLE.arrow;
-    const arrow = [[tip.x, base - side * 2], [tip.x - 3, back], [tip.x + 3, back]];
+    const arrow = [
+      [tip.x, base - side * 2],
+      [tip.x - 3, back],
+      [tip.x + 3, back],
+    ];
     const name = head ? arcs.labels?.[word] : "root";
     const nameAt = [(tip.x + tail.x) / 2, y + (side < 0 ? -4 : 11)];
     return ofWord(

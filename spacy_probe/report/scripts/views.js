@@ -10,7 +10,8 @@ function showState() {
   if (arriving && shownView) whereLeft.set(shownView, [scrollY, document.activeElement]);
 
   for (const view of document.querySelectorAll(".view")) view.hidden = view.id !== state.view;
-  for (const part of document.querySelectorAll("[data-run]")) part.hidden = part.dataset.run !== state.run;
+  for (const part of document.querySelectorAll("[data-run]"))
+    part.hidden = part.dataset.run !== state.run;
   for (const tab of document.querySelectorAll("nav a")) {
     tab.href = addressOf({ ...state, view: tab.dataset.view });
     tab.ariaCurrent = tab.dataset.view === state.view ? "page" : null;
@@ -27,7 +28,8 @@ function showState() {
 /** Focus moves with the view: back to the link that left it, or else to its heading. */
 function arriveAt(name) {
   const [y, focused] = whereLeft.get(name) ?? [];
-  const returning = byId(name).contains(focused) && focused.checkVisibility() && name !== "sentences";
+  const returning =
+    byId(name).contains(focused) && focused.checkVisibility() && name !== "sentences";
   const heading = [...byId(name).querySelectorAll("h1")].find((title) => title.checkVisibility());
   (returning ? focused : heading).focus({ preventScroll: true });
   scrollTo(0, returning ? y : 0);
@@ -47,7 +49,8 @@ function showComparison(run, state) {
   byId("rival-choice").hidden = run.rivals.length < 2;
   byId("no-rival").hidden = run.rivals.length > 0;
   const wanted = [run.number, rival].sort((a, b) => a - b).join(" ");
-  for (const pair of document.querySelectorAll("[data-pair]")) pair.hidden = pair.dataset.pair !== wanted;
+  for (const pair of document.querySelectorAll("[data-pair]"))
+    pair.hidden = pair.dataset.pair !== wanted;
 }
 
 // Another run keeps the open sentence, and choosing the rival swaps the two.
