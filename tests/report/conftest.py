@@ -1,0 +1,117 @@
+"""Reports in headless Chromium, with no network. The runs are made up, so no model is loaded."""
+
+import shutil
+from dataclasses import replace
+from itertools import count
+
+import numpy as np
+import pytest
+from helpers import RICH, SAMPLE, run_of, sentence
+from playwright.sync_api import sync_playwright
+
+import spacy_probe as sp
+from spacy_probe.common.impact import Impact
+from spacy_probe.treebank import read_treebank
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+
+
+def chain(words, sent_id):
+    """Every third word hangs under the one three before it, and heads the two after it."""
+    heads = [max(i - 2, 0) if i % 3 == 0 else i - i % 3 + 1 for i in range(len(words))]
+    return sentence(
+        words, heads, ["nmod" if i % 3 == 0 else "amod" for i in range(len(words))], sent_id
+    )
+
+
+def made_up_run(name, sentences, wrong, seed):
+    random = np.random.default_rng(seed)
+    heads, impacts = [], []
+    for gold in sentences:
+        size = len(gold.words)
+        guesses = (np.arange(size) + random.integers(1, 3, size)) % size + 1
+        heads.append(np.where(random.random(size) < wrong, guesses, gold.heads))
+        impacts.append(Impact(random.random((size, size), np.float32)))
+    control = [np.r_[2 : len(gold.words) + 1, 0] for gold in sentences]
+    record = {
+        "model": {"name": "/home/ann lee/models/toy"},
+        "settings": {"protocol": "best", "method": {"path": "/home/ann lee/probe"}},
+        "data": {"path": "/home/ann lee/data/mixed.conllu"},
+    }
+    run = run_of(
+        sentences, heads, impacts=impacts, controls={"priors, no model": control}, record=record
+    )
+    return replace(run, name=name)
+
+
+@pytest.fixture(scope="session")
+def runs(tmp_path_factory):
+    rich = tmp_path_factory.mktemp("rich") / "rich.conllu"
+    rich.write_text(RICH)
+    sentences = [
+        *read_treebank(SAMPLE).sentences,
+        *read_treebank(rich).sentences,
+        chain([f"long{i}" for i in range(24)], "long"),
+        chain([f"longest{i}" for i in range(60)], "longest"),
+        chain(["طَارَ", *["الطائر", "فوق", "النهر"] * 9], "arabic"),
+        chain(["Zoë", "’s", "café", "in", "to", "cafés", "鹳", "飞"], "accents"),
+        *(chain(["more", "filler", "here"], f"filler-{i}") for i in range(170)),
+    ]
+    return [made_up_run("first", sentences, 0.2, 1), made_up_run("second", sentences, 0.4, 2)]
+
+
+@pytest.fixture(scope="session")
+def reports(runs, tmp_path_factory):
+    """The addresses of a report on the first run, and of one on both."""
+    folder = tmp_path_factory.mktemp("reports")
+    sp.write_report(runs[0], folder / "one.html")
+    sp.write_report(runs, folder / "both.html")
+    return (folder / "one.html").as_uri(), (folder / "both.html").as_uri()
+
+
+@pytest.fixture(scope="module")
+def tab():
+    if not CHROMIUM:
+        pytest.skip("needs Chromium on PATH")
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=CHROMIUM).new_page(offline=True)
+        page.faults, page.visits = [], count()
+        page.on("console", lambda message: page.faults.append(message.text))
+        page.on("pageerror", lambda error: page.faults.append(str(error)))
+        page.on("dialog", lambda dialog: page.faults.append(dialog.message) or dialog.dismiss())
+        local = ("file:", "data:", "blob:")
+        page.on("request", lambda r: r.url.startswith(local) or page.faults.append(r.url))
+        page.set_default_timeout(15_000)
+        yield page
+
+
+@pytest.fixture
+def visit(tab):
+    """Load a page afresh. Any error, dialog or request for the network fails the test."""
+
+    def load(uri, state="", width=1280):
+        tab.set_viewport_size({"width": width, "height": 800})
+        tab.goto(f"{uri}?{next(tab.visits)}#{state}")
+        if tab.locator("nav").count():
+            tab.wait_for_selector("nav [aria-current]")
+        return tab
+
+    tab.faults.clear()
+    yield load
+    assert tab.faults == []
+
+
+@pytest.fixture(params=[1280, 390])
+def width(request):
+    return request.param
+
+
+@pytest.fixture(scope="session")
+def sticking_out():
+    """Whatever is cut off at the side of the window, or of a box that scrolls."""
+    script = """() => [...document.querySelectorAll("html, main *:not(svg *, select *, .key)")]
+        .filter((e) => e.matches("html, .long, .canvas, .figures, td")
+            ? e.scrollWidth > e.clientWidth + 1
+            : e.getBoundingClientRect().right > innerWidth)
+        .map((e) => e.outerHTML.slice(0, 120))"""
+    return lambda page: page.evaluate(script)
