@@ -1,21 +1,21 @@
 """Reading CoNLL-U and CoNLL-X, with every fault reported by file and line."""
 
 import hashlib
-import re
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from conllu.exceptions import ParseException
 from conllu.parser import parse_id_value, parse_int_value
 
 from ..common.files import StrPath
 from ..errors import ProbeError, require_positive
+from .languages import ANY_LANGUAGE, file_language, language_code
+from .plus import with_standard_columns
 from .sentence import Row, Sentence
 from .sources import Source, read_sources
 
-_UD_FILE_NAME = re.compile(r"([a-z]{2,3})_[a-z0-9]+(-|\.conll)")
+_TAGS_OF_UNDERSCORES = ("PUNCT", "SYM", "X", "_")
 
 
 @dataclass(frozen=True)
@@ -23,18 +23,18 @@ class Treebank:
     sentences: list[Sentence]
     path: str
     md5: str  # the file's; for a folder, that of its files' checksums in order
-    lang: str  # from the names of UD files, else "xx"
+    lang: str  # as given, else from the files' names, else "xx"
 
     @classmethod
-    def of(cls, sentences: list[Sentence], path: StrPath, sources: Sequence[Source]) -> "Treebank":
+    def of(
+        cls, sentences: list[Sentence], path: StrPath, sources: Sequence[Source], lang: str
+    ) -> "Treebank":
         if not sentences:
             raise ProbeError(f"{sources[0].name}, line 1: there are no sentences in it.")
         digests = "".join(source.md5 for source in sources)
         if len(sources) > 1:
             digests = hashlib.md5(digests.encode(), usedforsecurity=False).hexdigest()
-        matches = [_UD_FILE_NAME.match(Path(source.name).name.lower()) for source in sources]
-        languages = {match[1] if match else "xx" for match in matches}
-        return cls(sentences, str(path), digests, languages.pop() if len(languages) == 1 else "xx")
+        return cls(sentences, str(path), digests, lang)
 
     def sample(self, limit: int | None = None, every: int = 1) -> "Treebank":
         """Every `every`th sentence, and of those the first `limit`."""
@@ -54,19 +54,52 @@ class Treebank:
         return self
 
 
-def read_treebank(path: StrPath, *, allow_cycles: bool = False) -> Treebank:
-    """Read a file, a `.gz`, a folder or `-`. Predictions may have cycles; gold may not."""
-    return parse_sources(path, read_sources(path), allow_cycles)
+def read_treebank(
+    path: StrPath,
+    lang: str | None = None,
+    *,
+    allow_cycles: bool = False,
+    allow_masked: bool = False,
+) -> Treebank:
+    """Read a file, a `.gz`, a folder or `-`. Predictions may have cycles; gold may not.
+
+    A treebank that is distributed without its words is of use only where no model reads it.
+    """
+    return parse_sources(path, read_sources(path), lang, allow_cycles, allow_masked)
 
 
-def parse_sources(path: StrPath, sources: Sequence[Source], allow_cycles: bool = False) -> Treebank:
+def parse_sources(
+    path: StrPath,
+    sources: Sequence[Source],
+    lang: str | None,
+    allow_cycles: bool = False,
+    allow_masked: bool = False,
+) -> Treebank:
     sentences: list[Sentence] = []
     for source in sources:
-        for comments, rows, line in _blocks(source):
+        for comments, rows, line in _blocks(with_standard_columns(source)):
             sentence = Sentence(tuple(rows), tuple(comments), len(sentences) + 1, source.name, line)
             _check(sentence, allow_cycles)
             sentences.append(sentence)
-    return Treebank.of(sentences, path, sources)
+    if not allow_masked:
+        _refuse_masked(sentences)
+    languages = {language_code(lang) if lang else file_language(s.name) for s in sources}
+    shared = languages.pop() if len(languages) == 1 else ANY_LANGUAGE
+    return Treebank.of(sentences, path, sources, shared)
+
+
+def _refuse_masked(sentences: list[Sentence]) -> None:
+    """Some treebanks mask one genre only. A line of real underscores is not tagged as words."""
+    wordless = [
+        s for s in sentences if "_" in s.words and not any(map(str.isalnum, "".join(s.words)))
+    ]
+    for sentence in wordless:
+        tags = (row.upos for row in sentence.word_rows if row.form == "_")
+        if 2 * len(wordless) > len(sentences) or any(t not in _TAGS_OF_UNDERSCORES for t in tags):
+            raise ProbeError(
+                f"{sentence.place()}: the words are masked as _, so a model has nothing to read."
+                " Restore them from the licensed text, as the treebank's README explains."
+            )
 
 
 def _blocks(source: Source) -> Iterator[tuple[list[str], list[Row], int]]:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from ..common.files import StrPath
 from ..errors import ProbeError
 
-CONLL_SUFFIXES = (".conllu", ".conll", ".conllx")
+CONLL_SUFFIXES = (".conllu", ".conll", ".conllx", ".conllup", ".cupt")
 
 
 class Source(NamedTuple):

@@ -1,0 +1,65 @@
+"""Language codes, and the tokenizer that goes with each."""
+
+import re
+from collections.abc import Callable
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..errors import ProbeError
+
+if TYPE_CHECKING:
+    from spacy.tokens import Doc
+
+ANY_LANGUAGE = "xx"
+SEGMENTED = ("zh", "ja", "th")  # written without spaces, and spaCy finds their words
+
+_SPACY_NAMES = {"cmn": "zh", "fil": "tl", "mul": ANY_LANGUAGE, "und": ANY_LANGUAGE}
+_FILE_NAME = re.compile(r"([a-z]{2,3})_[a-z0-9]+(-|\.conll|\.cupt|\.txt)")
+
+
+def language_code(tag: str, strict: bool = True) -> str:
+    """`zh` for `zh-CN`, `ZH` or `zho`. Any ISO 639 code passes, and so every code of UD.
+
+    Anything else is refused, or without `strict` gives `xx`.
+    """
+    code = re.split("[-_]", str(tag).strip().lower())[0]
+    if has_tokenizer(code):
+        return code
+    import langcodes
+
+    if re.fullmatch("[a-z]{2,3}", code) and langcodes.tag_is_valid(code):
+        code = langcodes.Language.get(code).language or ANY_LANGUAGE
+        return _SPACY_NAMES.get(code, code)
+    if not strict:
+        return ANY_LANGUAGE
+    raise ProbeError(
+        f"Unknown language {tag!r}. Give an ISO 639 code, such as en, zh or ja, or xx for any."
+    )
+
+
+def file_language(path: str) -> str:
+    """The code that starts a name like `zh_gsd-ud-dev.conllu` or `zh_news.txt`, else `xx`."""
+    match = _FILE_NAME.match(Path(path).name.lower())
+    if match and language_code(match[1], strict=False) == match[1]:
+        return match[1]
+    return ANY_LANGUAGE
+
+
+def has_tokenizer(code: str) -> bool:
+    return bool(re.fullmatch("[a-z]{2,3}", code) and find_spec(f"spacy.lang.{code}"))
+
+
+@cache
+def tokenizer(lang: str) -> Callable[[str], "Doc"]:
+    """spaCy's tokenizer for the language. Where it has none, its rules for any language."""
+    import spacy
+
+    code = language_code(lang)
+    try:
+        return spacy.blank(code if has_tokenizer(code) else ANY_LANGUAGE).tokenizer
+    except ImportError as error:
+        if code in SEGMENTED:
+            raise ProbeError(f"Cannot tokenize {code!r} text: {error}") from None
+        return tokenizer(ANY_LANGUAGE)  # Korean and Vietnamese have spaces to go by
