@@ -9,6 +9,7 @@ from conllu import Token, TokenList
 from .sentence import Sentence
 
 READS_GOLD = "# spacy_probe_reads_gold = the decoder was given the gold root"
+FITTED_TO_GOLD = "# spacy_probe_reads_gold = the probe was fitted to gold trees"
 
 
 def to_conllu(sentences: Iterable[Sentence]) -> str:
@@ -19,8 +20,12 @@ def to_conllu(sentences: Iterable[Sentence]) -> str:
     )
 
 
-def with_induced_heads(sentence: Sentence, heads: np.ndarray, reads_gold: bool = False) -> Sentence:
+def with_induced_heads(
+    sentence: Sentence, heads: np.ndarray, given_root: bool = False, fitted_to_gold: bool = False
+) -> Sentence:
     """Induced arcs have no labels, so every relation becomes `root` or `dep`."""
-    induced = sentence.with_tree(heads, ["dep" if head else "root" for head in heads])
-    comments = [comment for comment in sentence.comments if comment != READS_GOLD]
-    return replace(induced, comments=(*comments, *[READS_GOLD] * reads_gold))
+    relations = ["dep" if head else "root" for head in heads]
+    induced = sentence.with_tree(heads, relations).without_empty_nodes()
+    marks = {READS_GOLD: given_root, FITTED_TO_GOLD: fitted_to_gold}
+    kept = [comment for comment in sentence.comments if comment not in marks]
+    return replace(induced, comments=(*kept, *(mark for mark in marks if marks[mark])))
