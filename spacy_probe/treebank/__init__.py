@@ -1,4 +1,4 @@
-"""CoNLL-U in and out. Only `docs` and `text` need spaCy."""
+"""CoNLL-U in and out. Only plain text needs spaCy."""
 
 from .function_heads import promote_function_words
 from .reader import Treebank, read_treebank

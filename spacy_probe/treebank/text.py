@@ -1,31 +1,37 @@
-"""Plain text as sentences, and telling it from CoNLL-U."""
+"""Plain text as sentences, and telling it from CoNLL-U and from tables."""
 
+import csv
 import re
-from collections.abc import Iterable
 from dataclasses import replace
-from importlib.util import find_spec
-from itertools import pairwise
+from itertools import islice
+from unicodedata import normalize
 
-import spacy
-from spacy.pipeline import Sentencizer
-from spacy.tokens import Doc, Span
+from spacy.tokens import Span
 
 from ..common.files import StrPath
-from ..common.words import visible
-from ..errors import ProbeError
+from ..common.words import is_blank
+from ..errors import ProbeError, require_choice
+from .languages import ANY_LANGUAGE, file_language, has_tokenizer, language_code, tokenizer
+from .lines import LINE_MODES, passage_starts
 from .reader import Treebank, parse_sources
 from .sentence import Sentence
 from .sources import CONLL_SUFFIXES, Source, read_sources, suffix
+from .splitting import require_words, split_sentences
+from .unspaced import LETTERS
 
-_CONLL_LINE = re.compile(r"\d+(\t[^\t]*){4}|# ?sent_id ?=|1 .* _ +_")
+__all__ = [
+    "read_conllu_or_text",
+    "require_words",
+    "span_sentence",
+    "split_sentences",
+    "text_sentences",
+]
 
-
-def split_sentences(doc: Doc) -> list[Span]:
-    """Split at sentence-final punctuation. Blank tokens have no say, and join the words before."""
-    shown = visible([token.text for token in doc])
-    (is_start,) = Sentencizer().predict([Doc(doc.vocab, [doc[i].text for i in shown])])
-    starts = [position for position, start in zip(shown, is_start, strict=True) if start][1:]
-    return [doc[start:end] for start, end in pairwise([0, *starts, len(doc)]) if start < end]
+_CONLL_LINE = re.compile(r"\d+(\t[^\t]*){4}|# ?(sent_id|global\.columns) ?=|1 .* _ +_")
+_TABLE_SUFFIXES = (".csv", ".tsv", ".json", ".jsonl")
+# In prose, a comma with no space after it stands in a number, or in a script without spaces.
+_DELIMITER = re.compile(rf'\t|(?<![\d{LETTERS}])[,;](?="?\w)|(?<=\d)[,;](?="?[^\W\d{LETTERS}])')
+_ROWS_TO_TELL = 50
 
 
 def span_sentence(span: Span, number: int) -> Sentence:
@@ -35,29 +41,70 @@ def span_sentence(span: Span, number: int) -> Sentence:
     return Sentence.from_words([" ".join(token.text.split()) for token in tokens], spaces, number)
 
 
-def text_sentences(lines: Iterable[str], lang: str, source: str = "text") -> list[Sentence]:
-    """Tokenize with spaCy's rules for the language. No sentence runs over a line end."""
-    try:
-        has_rules = lang.isidentifier() and find_spec(f"spacy.lang.{lang}")
-        nlp = spacy.blank(lang if has_rules else "xx")
-    except ImportError as error:
-        raise ProbeError(f"Cannot tokenize {lang!r} text: {error}") from None
+def text_sentences(
+    text: str, lang: str, lines: str = "auto", source: str = "text", first: int = 1
+) -> list[Sentence]:
+    """Tokenize and split a text as the component does. Sentences are numbered from `first`."""
+    text, tokenize = normalize("NFC", text), tokenizer(lang)
     sentences: list[Sentence] = []
-    for number, line in enumerate(lines, start=1):
-        for span in split_sentences(nlp.tokenizer(line.strip())):
-            sentence = span_sentence(span, len(sentences) + 1)
-            sentences.append(replace(sentence, source=source, line=number))
+    starts = passage_starts(text, lines)
+    for line, end in zip(starts, [*(line.start for line in starts[1:]), len(text)], strict=False):
+        doc, number = tokenize(text[line.start : end].rstrip()), line.number
+        try:
+            require_words(doc, lang)
+        except ProbeError as error:
+            raise ProbeError(f"{source}, line {number}: {error}") from None
+        for span in split_sentences(doc, lang, "whole" if lines == "whole" else "join"):
+            if not is_blank(span.text):
+                sentence = span_sentence(span, first + len(sentences))
+                sentences.append(replace(sentence, source=source, line=number))
+            number += span.text.count("\n")
     return sentences
 
 
-def read_conllu_or_text(path: StrPath, lang: str | None) -> Treebank:
-    """CoNLL-U by its extension or by its lines, and anything else as plain text."""
+def read_conllu_or_text(path: StrPath, lang: str | None = None, lines: str = "auto") -> Treebank:
+    """CoNLL-U by its extension or by its lines, and anything else but a table as plain text."""
+    require_choice("lines", lines, LINE_MODES)
     sources = read_sources(path)
     if any(map(_is_conll, sources)):
-        return parse_sources(path, sources, allow_cycles=True)
-    lines = [line for source in sources for line in source.lines]
-    return Treebank.of(text_sentences(lines, lang or "xx", str(path)), path, sources)
+        return parse_sources(path, sources, lang, allow_cycles=True)
+    sentences: list[Sentence] = []
+    languages = set()
+    for source in sources:
+        if _is_table(source):
+            raise ProbeError(
+                f"{source.name} is a table, not CoNLL-U or plain text. Save its sentences in a"
+                " .txt file, one on each line, or give the table to `spacy probe stimuli`."
+            )
+        code = language_code(lang) if lang else _text_language(source)
+        languages.add(code)
+        text = "\n".join(source.lines)
+        sentences += text_sentences(text, code, lines, source.name, len(sentences) + 1)
+    shared = languages.pop() if len(languages) == 1 else ANY_LANGUAGE
+    return Treebank.of(sentences, path, sources, shared)
+
+
+def _text_language(source: Source) -> str:
+    """Only spaCy's languages count here, so that `my_notes.txt` is not taken for Burmese."""
+    code = file_language(source.name)
+    return code if has_tokenizer(code) else ANY_LANGUAGE
 
 
 def _is_conll(source: Source) -> bool:
-    return suffix(source.name) in CONLL_SUFFIXES or any(map(_CONLL_LINE.match, source.lines))
+    kind = suffix(source.name)
+    has_rows = kind not in _TABLE_SUFFIXES and any(map(_CONLL_LINE.match, source.lines))
+    return kind in CONLL_SUFFIXES or has_rows
+
+
+def _is_table(source: Source) -> bool:
+    """By its extension, or by rows that all have the same number of fields."""
+    if suffix(source.name) in _TABLE_SUFFIXES:
+        return True
+    rows = list(islice(filter(None, map(str.strip, source.lines)), _ROWS_TO_TELL))
+    if len(rows) < 2 or not (delimiter := _DELIMITER.search(rows[0])):
+        return False
+    try:
+        widths = {len(row) for row in csv.reader(rows, delimiter=delimiter[0])}
+    except csv.Error:  # a field longer than any table's
+        return False
+    return len(widths) == 1 and widths != {1}
