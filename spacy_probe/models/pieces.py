@@ -1,15 +1,16 @@
-"""Words as the model's pieces: alignment, windows for long sentences, and stacks for batching."""
+"""Sentences as the model's inputs: windows for long ones, and stacks for batching."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from ..common.words import Words
+from ..common.words import Text, Words
 from ..errors import ProbeError
+from .vocabulary import Vocabulary
 
 NO_WORD = -1
+MAX_PIECES = 10_000  # in a sentence, whatever the method
 
 
 @dataclass(frozen=True)
@@ -28,83 +29,77 @@ class Pieces:
 
 
 class Stack:
-    """Inputs with equally many pieces. They share batches with no padding and no attention mask."""
+    """Inputs of any lengths as arrays. Each row is filled up with pieces of no word."""
 
     def __init__(self, inputs: Sequence[Pieces]) -> None:
         self.inputs = inputs
-        self.ids = np.stack([pieces.ids for pieces in inputs])  # (inputs, length)
-        self.owners = np.stack([pieces.owners for pieces in inputs])
-        self.length = self.ids.shape[1]
+        self.lengths = np.array([len(pieces.ids) for pieces in inputs])  # in pieces
+        self.sizes = np.array([len(pieces.words) for pieces in inputs])  # in words
+        self.width = int(self.lengths.max())
+        self.ids = np.zeros((len(inputs), self.width), np.int64)
+        self.owners = np.full_like(self.ids, NO_WORD)
+        for row, pieces in enumerate(inputs):
+            self.ids[row, : len(pieces.ids)] = pieces.ids
+            self.owners[row, : len(pieces.ids)] = pieces.owners
 
 
 class Splitter:
     """Gives every word at least one piece, and no input more pieces than the model's window."""
 
-    def __init__(self, tokenizer: Any, window: int) -> None:
-        self.tokenizer = tokenizer
+    def __init__(self, vocabulary: Vocabulary, window: int) -> None:
+        self.vocabulary = vocabulary
         self.window = window
-        self._reserved = set(tokenizer.all_special_ids) - {tokenizer.unk_token_id}
-        frame = tokenizer(["a"], is_split_into_words=True)
-        inside = [p for p, owner in enumerate(frame.word_ids()) if owner is not None]
-        self._opening = frame["input_ids"][: inside[0]]
-        self._closing = frame["input_ids"][inside[-1] + 1 :]
 
     def __call__(self, words: Words) -> list[Pieces]:
         """One input, or windows that overlap by half."""
-        by_word = self._by_word(words)
-        room = self.window - len(self._opening) - len(self._closing)
-        for word, ids in zip(words, by_word, strict=True):
+        text = Text.of(words)
+        by_word = self.vocabulary.by_word(text) if text else []
+        room = self.window - len(self.vocabulary.opening) - len(self.vocabulary.closing)
+        for word, ids in zip(text, by_word, strict=True):
             if len(ids) > room:
                 raise ProbeError(
                     f"the word {word[:30]!r}... has {len(ids)} pieces and the model reads {room}"
                     " at most. Shorten or split it."
                 )
         bounds = np.cumsum([0, *map(len, by_word)])
+        if bounds[-1] > MAX_PIECES:
+            raise ProbeError(
+                f"it has {bounds[-1]} pieces, and the limit is {MAX_PIECES}. Split it."
+            )
         windows: list[Pieces] = []
         first = end = 0
-        while end < len(words):
+        while end < len(text):
             end = int(np.searchsorted(bounds, bounds[first] + room, side="right")) - 1
-            windows.append(self._frame(words[first:end], by_word[first:end], first))
+            windows.append(self._frame(text.words[first:end], by_word[first:end], first))
             # Step half a window, or further if the next word would not fit otherwise.
-            needed = bounds[min(end + 1, len(words))] - room
+            needed = bounds[min(end + 1, len(text))] - room
             first = min(end, int(np.searchsorted(bounds, max(bounds[first] + room / 2, needed))))
         return windows
 
-    def _by_word(self, words: Words) -> list[list[int]]:
-        by_word: list[list[int]] = [[] for _ in words]
-        if words:
-            encoding = self.tokenizer(
-                list(words),
-                is_split_into_words=True,
-                add_special_tokens=False,
-                split_special_tokens=True,  # a literal "[MASK]" is text
-                verbose=False,
-            )
-            for piece, owner in zip(encoding["input_ids"], encoding.word_ids(), strict=True):
-                # A SentencePiece vocabulary matches "<s>" even so; spell it out.
-                by_word[owner] += self._spell(piece) if piece in self._reserved else [piece]
-        return [ids or [self.tokenizer.unk_token_id] for ids in by_word]
-
-    def _spell(self, piece: int) -> list[int]:
-        characters = list(self.tokenizer.convert_ids_to_tokens(piece))
-        return list(self.tokenizer.convert_tokens_to_ids(characters))
-
     def _frame(self, words: Words, by_word: list[list[int]], first: int) -> Pieces:
+        opening, closing = self.vocabulary.opening, self.vocabulary.closing
         ids = [piece for word in by_word for piece in word]
         owners = [position for position, word in enumerate(by_word) for _ in word]
-        owners = [NO_WORD] * len(self._opening) + owners + [NO_WORD] * len(self._closing)
-        return Pieces(words, np.array(self._opening + ids + self._closing), np.array(owners), first)
+        owners = [NO_WORD] * len(opening) + owners + [NO_WORD] * len(closing)
+        return Pieces(words, np.array(opening + ids + closing), np.array(owners), first)
 
 
-def join_windows(windows: Sequence[Pieces], values: Sequence[np.ndarray]) -> np.ndarray:
-    """(..., words, words): each pair's mean over the windows that hold both words, else zero."""
+def join_windows(
+    windows: Sequence[Pieces], values: Sequence[np.ndarray], per_word: bool
+) -> np.ndarray:
+    """Each word's or pair's mean over the windows that hold it, or zero if none does.
+
+    Arrays per word are (words, ...), and those per pair are (..., words, words).
+    """
     if len(windows) == 1:
         return values[0]
-    size = windows[-1].first + len(windows[-1].words)
-    total = np.zeros((*values[0].shape[:-2], size, size), np.float32)
-    count = np.zeros((size, size), np.float32)
+    size, shape = windows[-1].first + len(windows[-1].words), values[0].shape
+    total = np.zeros((size, *shape[1:]) if per_word else (*shape[:-2], size, size), np.float32)
+    count = np.zeros((size, *[1] * len(shape[1:])) if per_word else (size, size), np.float32)
     for window, part in zip(windows, values, strict=True):
         span = slice(window.first, window.first + len(window.words))
-        total[..., span, span] += part
-        count[span, span] += 1
-    return total / np.maximum(count, 1)
+        where = (span, ...) if per_word else (..., span, span)
+        total[where] += part
+        count[where] += 1
+    total /= np.maximum(count, 1)
+    return total.astype(values[0].dtype, copy=False)

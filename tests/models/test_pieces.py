@@ -8,7 +8,7 @@ from spacy_probe import ProbeError
 from spacy_probe.common.impact import Impact
 from spacy_probe.decoders import decode
 from spacy_probe.decoders.eisner import Eisner
-from spacy_probe.models import Encoder
+from spacy_probe.models import Encoder, load_checkpoint
 from spacy_probe.models.pieces import Splitter
 
 
@@ -22,7 +22,7 @@ def test_every_word_gets_pieces_in_order(encoder, words):
 
 @given(st.lists(st.integers(1, 8), min_size=1, max_size=30))
 def test_windows_fit_and_cover_every_word(encoder, sizes):
-    windows = Splitter(encoder.checkpoint.tokenizer, 10)(["." * size for size in sizes])
+    windows = Splitter(encoder.checkpoint.vocabulary, 10)(["." * size for size in sizes])
     spans = [range(w.first, w.first + len(w.words)) for w in windows]
     assert max(len(window.ids) for window in windows) <= 10
     assert set().union(*spans) == set(range(len(sizes)))
@@ -31,7 +31,7 @@ def test_windows_fit_and_cover_every_word(encoder, sizes):
 
 def test_a_sentence_beyond_the_window_becomes_one_tree(encoder):
     narrow = Encoder(encoder.checkpoint)
-    narrow.split = Splitter(encoder.checkpoint.tokenizer, 10)
+    narrow.split = Splitter(encoder.checkpoint.vocabulary, 10)
     words = [*"abcdefghijklmnop"]
     whole = matrix(narrow, "saliency", words)
     first, second = (matrix(encoder, "saliency", part) for part in (words[:8], words[4:12]))
@@ -49,3 +49,9 @@ def test_the_tiny_models_real_window_is_respected(encoder):
 def test_a_word_beyond_the_window_is_refused(encoder):
     with pytest.raises(ProbeError, match="has 600 pieces and the model reads 510"):
         matrix(encoder, "saliency", ["see", "/" * 600])
+
+
+def test_the_window_allows_for_robertas_position_offset(shrunk):
+    checkpoint = load_checkpoint(shrunk("FacebookAI/roberta-base"))
+    checkpoint.tokenizer.model_max_length = int(1e30)
+    assert Encoder(checkpoint).split.window == 512
