@@ -1,51 +1,22 @@
-"""Loading a masked language model, and telling it apart from every other."""
+"""Loading a language model by hub name or folder, and refusing one that would run as another."""
 
-import hashlib
-import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import torch
 
-from ..errors import ModelUnavailable, ProbeError
+from ..errors import ModelUnavailable, ProbeError, require_choice
+from .architectures import AutoProbedModel, kind_of
+from .checkpoint import Checkpoint
+from .heads import borrow_head
+from .vocabulary import SPACINGS
 
-_CONFIG_NOISE = ("_name_or_path", "transformers_version", "architectures", "dtype")
-
-
-@dataclass
-class Checkpoint:
-    """A Hugging Face masked LM in float32, with its tokenizer and its provenance."""
-
-    tokenizer: Any
-    model: Any
-    name: str
-    revision: str | None = None
-    has_lm_head: bool = True
-    random_seed: int | None = None
-
-    @cached_property
-    def fingerprint(self) -> str:
-        """A digest of the weights and the configuration, whatever name they go by."""
-        config = self.model.config.to_dict()
-        config = {key: value for key, value in config.items() if key not in _CONFIG_NOISE}
-        header = json.dumps([config, self.tokenizer.mask_token_id], sort_keys=True, default=str)
-        digest = hashlib.sha256(header.encode())
-        trained = self.model if self.has_lm_head else self.model.base_model
-        for weight in trained.parameters():
-            digest.update(weight.detach().cpu().contiguous().numpy().data)
-        return digest.hexdigest()
-
-    def provenance(self) -> dict[str, Any]:
-        return {
-            "name": self.name,
-            "revision": self.revision,
-            "has_lm_head": self.has_lm_head,
-            "random_seed": self.random_seed,
-        }
+LARGE = 300_000_000  # parameters, from which bfloat16 holds the weights only in that type
+# Saved with many checkpoints, and no part of what the encoder learned.
+_IDLE = {"pooler", "position_ids", "token_type_ids", "inv_freq", "masked_bias", "_weight"}
+_CAUSAL_MASKS = ("attn.bias", "attention.bias")
 
 
 def load_checkpoint(
@@ -53,50 +24,78 @@ def load_checkpoint(
     revision: str | None = None,
     random_seed: int | None = None,
     tokenizer_config: Mapping[str, Any] | None = None,
+    spacing: str = "natural",
+    lm_head: str | None = None,
 ) -> Checkpoint:
-    """Load by hub name or folder. With `random_seed`, keep the architecture but not the weights."""
-    # transformers takes seconds to import, so not before a model is wanted.
+    """Load in float32. With `random_seed`, keep the architecture but not the weights.
+
+    `spacing="every_word"` puts a space before each word, however the sentence is written.
+    `lm_head` names the model whose language-model head a fine-tuned one borrows.
+    """
+    return load_for("float32", name, revision, random_seed, tokenizer_config, spacing, lm_head)
+
+
+def load_for(
+    precision: str,
+    name: str,
+    revision: str | None = None,
+    random_seed: int | None = None,
+    tokenizer_config: Mapping[str, Any] | None = None,
+    spacing: str = "natural",
+    lm_head: str | None = None,
+) -> Checkpoint:
+    """`load_checkpoint`, except that a large model that will run in bfloat16 is held in it."""
     import transformers as hf
 
+    require_choice("spacing", spacing, SPACINGS)
+    if lm_head is not None and random_seed is not None:
+        raise ProbeError("A model with random weights cannot have a borrowed lm_head.")
     source: dict[str, Any] = {"revision": revision, "trust_remote_code": False}
-    try:
-        with _quiet(hf.logging):
-            config = hf.AutoConfig.from_pretrained(name, **source)
-            if type(config) not in hf.MODEL_FOR_MASKED_LM_MAPPING or not _is_encoder(config):
-                raise ProbeError(
-                    f"{name!r} is a {config.model_type} model that is not a masked language model."
-                    " Choose a bidirectional encoder such as google-bert/bert-base-cased."
-                )
-            options = {"add_prefix_space": True, **(tokenizer_config or {}), **source}
-            tokenizer = hf.AutoTokenizer.from_pretrained(name, **options)
-            model, report = hf.AutoModelForMaskedLM.from_pretrained(
-                name, config=config, dtype=torch.float32, output_loading_info=True, **source
+    with _reading(name):
+        config = hf.AutoConfig.from_pretrained(name, **source)
+        kind = kind_of(config)
+        tokenizer = hf.AutoTokenizer.from_pretrained(name, **{**(tokenizer_config or {}), **source})
+        _check_tokenizer(name, tokenizer, kind)
+        compact = precision == "bfloat16" and AutoProbedModel.parameter_count(config) >= LARGE
+        dtype = torch.bfloat16 if compact else torch.float32
+        if random_seed is None:
+            model, report = AutoProbedModel.class_for(config).from_pretrained(
+                name, config=config, dtype=dtype, output_loading_info=True, **source
             )
-    except ProbeError:
-        raise
-    except Exception as error:  # the hub, JSON, tokenizers and safetensors share no base class
-        cause = str(error).strip().partition("\n")[0]
-        raise ModelUnavailable(
-            f"Cannot load the model {name!r}. Check the name or folder; without a network, give"
-            f" a folder that holds the model. Cause: {cause}"
-        ) from error
+            _check_weights(name, model, report)
+            has_lm_head = not report["missing_keys"]
+        else:
+            model, has_lm_head = AutoProbedModel.random(config, random_seed, dtype), True
+    has_lm_head = kind != "encoder" and (has_lm_head or lm_head is not None)
+    commit = _commit(name, revision)
+    checkpoint = Checkpoint(tokenizer, model, name, commit, has_lm_head, random_seed, spacing)
+    if lm_head is not None:
+        borrow_head(checkpoint, load_for(precision, str(lm_head)))
+    return checkpoint
 
-    missing = sorted(report["missing_keys"])
-    if lacking := [key for key in missing if key.startswith(f"{model.base_model_prefix}.")]:
+
+def _check_tokenizer(name: str, tokenizer: Any, kind: str) -> None:
+    if not tokenizer.is_fast or len(tokenizer) <= len(tokenizer.all_special_ids):
+        raise ProbeError(f"{name!r} needs a tokenizer.json with a vocabulary.")
+    if kind == "masked" and tokenizer.mask_token_id is None:
+        raise ProbeError(f"The tokenizer of {name!r} has no mask token.")
+
+
+def _check_weights(name: str, model: Any, report: Mapping[str, Any]) -> None:
+    """The encoder must find all its weights in the files, and use all that they hold for it."""
+    parts = {part for part, _ in model.base_model.named_children()}
+
+    def is_the_encoders(key: str) -> bool:
+        return key.split(".")[0] in {model.base_model_prefix, *parts}
+
+    if lacking := sorted(filter(is_the_encoders, report["missing_keys"])):
         raise ProbeError(f"{name!r} lacks weights of its encoder, such as {lacking[0]}.")
-    has_vocabulary = len(tokenizer) > len(tokenizer.all_special_ids)
-    if tokenizer.mask_token_id is None or not tokenizer.is_fast or not has_vocabulary:
-        raise ProbeError(f"{name!r} needs a tokenizer.json with a vocabulary and a mask token.")
-    if random_seed is not None:
-        with torch.random.fork_rng(devices=[]):
-            torch.manual_seed(random_seed)
-            model = hf.AutoModelForMaskedLM.from_config(config, dtype=torch.float32)
-    has_lm_head = not missing or random_seed is not None
-    return Checkpoint(tokenizer, model, name, _commit(name, revision), has_lm_head, random_seed)
-
-
-def _is_encoder(config: Any) -> bool:
-    return not (getattr(config, "is_decoder", False) or config.is_encoder_decoder)
+    for key in sorted(filter(is_the_encoders, report["unexpected_keys"])):
+        if _IDLE.isdisjoint(key.split(".")) and not key.endswith(_CAUSAL_MASKS):
+            raise ProbeError(
+                f"{name!r} has encoder weights that transformers' {model.config.model_type} code"
+                f" leaves unused, such as {key}, so it would run as another model."
+            )
 
 
 def _commit(name: str, revision: str | None) -> str | None:
@@ -110,14 +109,31 @@ def _commit(name: str, revision: str | None) -> str | None:
 
 
 @contextmanager
-def _quiet(logging: Any) -> Iterator[None]:
-    """Hold back transformers' loading report: `load_checkpoint` acts on what matters in it."""
-    verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
+def _reading(name: str) -> Iterator[None]:
+    """Show a download's progress, but not transformers' loading report: we act on that."""
+    from huggingface_hub import utils as hub
+    from transformers import logging
+
+    verbosity, own_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
+    download_bars = not hub.are_progress_bars_disabled()
     logging.set_verbosity_error()
-    logging.disable_progress_bar()
+    if own_bars:
+        logging.disable_progress_bar()  # which also turns off the hub's
+        if download_bars:
+            hub.enable_progress_bars()
     try:
         yield
+    except ProbeError:
+        raise
+    except Exception as error:  # the hub, JSON, tokenizers and safetensors share no base class
+        cause = str(error).strip().partition("\n")[0]
+        raise ModelUnavailable(
+            f"Cannot load the model {name!r}. Check the name or folder; without a network, give"
+            f" a folder that holds the model. Cause: {cause}"
+        ) from error
     finally:
         logging.set_verbosity(verbosity)
-        if bars:
+        if own_bars:
             logging.enable_progress_bar()
+            if not download_bars:
+                hub.disable_progress_bars()

@@ -27,12 +27,10 @@ def test_no_network_says_what_to_do(monkeypatch):
         load_checkpoint("nobody/never-downloaded")
 
 
-@pytest.mark.parametrize(
-    "config", [transformers.GPT2Config(), transformers.BertConfig(is_decoder=True)], ids=type
-)
-def test_a_causal_model_is_refused(tmp_path, config):
+@pytest.mark.parametrize("config", [transformers.BartConfig(), transformers.ViTConfig()], ids=type)
+def test_another_kind_of_model_is_refused(tmp_path, config):
     config.save_pretrained(tmp_path)
-    with pytest.raises(ProbeError, match="not a masked language model"):
+    with pytest.raises(ProbeError, match="not a masked language model, a causal one or a T5"):
         load_checkpoint(str(tmp_path))
 
 
