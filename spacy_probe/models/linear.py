@@ -1,61 +1,53 @@
-"""A frozen linear layer at the hardware's speed, and the choice of precision."""
+"""A frozen linear layer at the hardware's speed."""
 
-import warnings
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from ..errors import require_choice
+from .rows import Repeats
 
 PRECISIONS = {"float32": torch.float32, "bfloat16": torch.bfloat16}
 _TYPICAL_ROWS = 1024  # oneDNN picks a weight layout for this many rows; any number works
+# By their names in transformers: the function, and oneDNN's operation and variant for it.
+ACTIVATIONS: dict[str | None, tuple[Any, str, str]] = {
+    None: (lambda x: x, "none", ""),
+    "gelu": (F.gelu, "gelu", "none"),
+    "gelu_new": (partial(F.gelu, approximate="tanh"), "gelu", "tanh"),
+    "silu": (F.silu, "swish", ""),
+}
 
 
-def usable_precision(precision: str, device: torch.device) -> str:
-    """The precision asked for, or float32 with a warning where bfloat16 would be emulated."""
-    require_choice("precision", precision, PRECISIONS)
-    if precision == "bfloat16" and not has_bfloat16(device):
-        warnings.warn(
-            f"This {device.type.upper()} has no bfloat16 instructions, so bfloat16 would be"
-            " slower than float32. Running in float32.",
-            stacklevel=2,
-        )
-        return "float32"
-    return precision
-
-
-def has_bfloat16(device: torch.device) -> bool:
-    if device.type == "cuda":
-        # Without a GPU of its own this is a Ray driver, and each worker checks for itself.
-        return not torch.cuda.is_available() or torch.cuda.is_bf16_supported(False)
-    features = torch.cpu.get_capabilities()
-    native = any(features.get(name) for name in ("avx512_bf16", "amx_bf16", "bf16"))
-    return native and _has_onednn(device) and torch.ops.mkldnn._is_mkldnn_bf16_supported()
-
-
-def _has_onednn(device: torch.device) -> bool:
+def has_onednn(device: torch.device) -> bool:
     return device.type == "cpu" and torch.backends.mkldnn.is_available()
 
 
 class _Product:
-    """`x @ weight.T + bias`, then GELU if asked; on a CPU, from weights packed for oneDNN."""
+    """`x @ weight.T + bias`. With `pack`, a CPU uses a copy of the weight laid out for oneDNN."""
 
-    def __init__(self, weight: Tensor, bias: Tensor | None, dtype: torch.dtype) -> None:
-        self.packed = _has_onednn(weight.device)
-        self.weight = weight.detach().to(dtype).contiguous()
-        self.bias = None if bias is None else bias.detach().to(dtype)
+    def __init__(self, weight: Tensor, bias: Tensor | None, pack: bool) -> None:
+        self.packed = pack and has_onednn(weight.device)
+        self.weight, self.bias = weight, bias
         if self.packed:
-            self.weight = torch.ops.mkldnn._reorder_linear_weight(self.weight, _TYPICAL_ROWS)
+            self.weight = torch.ops.mkldnn._reorder_linear_weight(
+                weight.contiguous(), _TYPICAL_ROWS
+            )
 
-    def __call__(self, x: Tensor, gelu: bool = False) -> Tensor:
+    def __call__(self, x: Tensor, activation: str | None = None) -> Tensor:
+        function, operation, variant = ACTIVATIONS[activation]
         if self.packed:
-            then, variant = ("gelu", "none") if gelu else ("none", "")
-            return torch.ops.mkldnn._linear_pointwise(x, self.weight, self.bias, then, [], variant)
-        y = F.linear(x, self.weight, self.bias)
-        return F.gelu(y) if gelu else y
+            return torch.ops.mkldnn._linear_pointwise(
+                x, self.weight, self.bias, operation, [], variant
+            )
+        return function(F.linear(x, self.weight, self.bias))
+
+    def added_to(self, residual: Tensor, x: Tensor) -> Tensor:
+        if self.packed and x.dtype == residual.dtype:
+            fused = torch.ops.mkldnn._linear_pointwise.binary
+            return fused(x, residual, self.weight, self.bias, "add")
+        return residual + self(x)
 
 
 class FrozenLinear(torch.nn.Module):
@@ -64,33 +56,50 @@ class FrozenLinear(torch.nn.Module):
     def __init__(self, weight: Tensor, bias: Tensor | None, dtype: torch.dtype) -> None:
         super().__init__()
         self.weight, self.bias, self.dtype = weight, bias, dtype
+        self.out_features, self.in_features = weight.shape
+        # Only a large model is loaded in bfloat16, and that is done to hold it just once.
+        self.pack = weight.dtype == torch.float32
 
     @cached_property
     def product(self) -> _Product:
-        return _Product(self.weight, self.bias, self.dtype)
+        bias = None if self.bias is None else self.bias.detach().to(self.dtype)
+        return _Product(self.weight.detach().to(self.dtype), bias, self.pack)
 
     @cached_property
     def transposed(self) -> _Product:
-        return _Product(self.weight.T, None, self.dtype)
+        weight = self.weight.detach().to(self.dtype) if self.product.packed else self.product.weight
+        return _Product(weight.T, None, self.pack)
 
-    def multiply(self, x: Tensor, gelu: bool = False) -> Tensor:
+    def multiply(
+        self, x: Tensor, activation: str | None = None, repeats: Repeats | None = None
+    ) -> Tensor:
         """The result in `dtype`, for a caller that goes on in it."""
         x = x.to(self.dtype)
-        if not x.requires_grad:
-            return self.product(x, gelu)
-        y = _InputGradientOnly.apply(x, self)
-        return F.gelu(y) if gelu else y
+        if x.requires_grad:
+            return ACTIVATIONS[activation][0](_InputGradientOnly.apply(x, self, repeats))
+        if repeats is None:
+            return self.product(x, activation)
+        distinct = self.product(x.index_select(0, repeats.distinct), activation)
+        return distinct.index_select(0, repeats.kind)
+
+    def added_to(self, residual: Tensor, x: Tensor, repeats: Repeats | None = None) -> Tensor:
+        """`residual + self(x)`, in the residual's type."""
+        if x.requires_grad or repeats is not None:
+            return residual + self.multiply(x, repeats=repeats)
+        return self.product.added_to(residual, x.to(self.dtype))
 
     def forward(self, x: Tensor) -> Tensor:
         return self.multiply(x).to(x.dtype)
 
 
 class _InputGradientOnly(torch.autograd.Function):
-    @staticmethod
-    def forward(context: Any, x: Tensor, layer: FrozenLinear) -> Tensor:
-        context.layer = layer
-        return layer.product(x)
+    """Repeated tokens share the forward product, but each keeps a gradient of its own."""
 
     @staticmethod
-    def backward(context: Any, *gradients: Tensor) -> tuple[Tensor, None]:
-        return context.layer.transposed(gradients[0].contiguous()), None
+    def forward(context: Any, x: Tensor, layer: FrozenLinear, repeats: Repeats | None) -> Tensor:
+        context.layer = layer
+        return layer.multiply(x.detach(), repeats=repeats)
+
+    @staticmethod
+    def backward(context: Any, *gradients: Tensor) -> tuple[Tensor, None, None]:
+        return context.layer.transposed(gradients[0].contiguous()), None, None

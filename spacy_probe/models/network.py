@@ -1,0 +1,70 @@
+"""What passes may ask of a model, whatever its architecture."""
+
+import copy
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from itertools import chain
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor
+
+from .linear import FrozenLinear
+from .rows import Rows
+
+OnAttention = Callable[[Tensor], None]
+
+
+class Trace(NamedTuple):
+    """What one forward pass leaves. Layers are numbered as transformers' `hidden_states`."""
+
+    below: list[Tensor]  # layers 0 to depth - 1, flat or padded: read them through `Rows.flat`
+    top: Tensor  # (read, hidden): layer `depth` at the tokens read
+
+
+class Network(ABC):
+    """`model` is the frozen transformers model, with its linear layers exchanged for ours."""
+
+    mixes_lengths = True  # whether rows of different lengths may share a batch
+
+    def __init__(self, model: Any, dtype: torch.dtype, causal: bool) -> None:
+        from transformers.pytorch_utils import Conv1D
+
+        self.causal = causal
+        shared = {id(tensor): tensor for tensor in chain(model.parameters(), model.buffers())}
+        self.model = copy.deepcopy(model, shared).eval()
+        self.model.config.use_cache = False
+        self.model.set_attn_implementation("eager")  # the others return no attention weights
+        for parent in list(self.model.modules()):
+            for name, child in parent.named_children():
+                if type(child) in (torch.nn.Linear, Conv1D):
+                    weight: Any = child.weight
+                    weight = weight.T if type(child) is Conv1D else weight
+                    setattr(parent, name, FrozenLinear(weight, child.bias, dtype))  # type: ignore[arg-type]
+
+    def embed(self, ids: Tensor) -> Tensor:
+        """(..., hidden): the word embeddings, in float32."""
+        return self.model.get_input_embeddings()(ids).float()
+
+    @abstractmethod
+    def trace(
+        self,
+        embeddings: Tensor,
+        rows: Rows,
+        read: Tensor | None = None,
+        depth: int | None = None,
+        on_attention: OnAttention | None = None,
+    ) -> Trace:
+        """Run (tokens, hidden) word embeddings through the first `depth` layers, by default all.
+
+        `read` indexes the tokens whose top states are wanted, by default all. `on_attention` is
+        called with each layer's weights in turn, as (rows, heads, width, width).
+        """
+
+    @abstractmethod
+    def logits(self, top: Tensor) -> Tensor:
+        """(read, vocabulary), from the last layer's states."""
+
+    def piece_logits(self, top: Tensor, pieces: Tensor) -> Tensor:
+        """(read,): the logit of one given piece at each token."""
+        return self.logits(top).gather(1, pieces[:, None])[:, 0]
