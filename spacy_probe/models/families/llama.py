@@ -1,0 +1,56 @@
+"""Llama, and the models that share its code, such as SmolLM2."""
+
+from typing import Any
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from ...registry import families
+from ..linear import ACTIVATIONS
+from ..rows import Repeats, Rows
+from .attention import Rotary
+from .base import Family
+
+
+@families.register("llama")
+class Llama(Family):
+    def __init__(self, model: Any, dtype: torch.dtype, causal: bool) -> None:
+        super().__init__(model, dtype, causal)
+        self.turn = Rotary(self.base.rotary_emb)
+
+    @classmethod
+    def fits(cls, config: Any) -> bool:
+        return config.hidden_act in ACTIVATIONS
+
+    def enter(self, embeddings: Tensor, rows: Rows) -> Tensor:
+        return embeddings
+
+    def project(
+        self, layer: int, states: Tensor, rows: Rows, repeats: Repeats | None
+    ) -> tuple[Tensor, ...]:
+        block = self.base.layers[layer]
+        attention = block.self_attn
+        normed = _rms_norm(block.input_layernorm, states).to(attention.q_proj.dtype)
+        query, key, value = (
+            linear.multiply(normed, repeats=repeats).unflatten(-1, (-1, attention.head_dim))
+            for linear in (attention.q_proj, attention.k_proj, attention.v_proj)
+        )
+        return self.turn(query, rows), self.turn(key, rows), value
+
+    def finish(
+        self, layer: int, states: Tensor, context: Tensor, repeats: Repeats | None
+    ) -> Tensor:
+        block = self.base.layers[layer]
+        states = block.self_attn.o_proj.added_to(states, context, repeats)
+        normed = _rms_norm(block.post_attention_layernorm, states).to(block.mlp.up_proj.dtype)
+        gate = block.mlp.gate_proj.multiply(normed, self.config.hidden_act, repeats)
+        inner = gate * block.mlp.up_proj.multiply(normed, repeats=repeats)
+        return block.mlp.down_proj.added_to(states, inner, repeats)
+
+    def leave(self, states: Tensor) -> Tensor:
+        return _rms_norm(self.base.norm, states)
+
+
+def _rms_norm(module: Any, states: Tensor) -> Tensor:
+    return F.rms_norm(states, states.shape[-1:], module.weight.float(), module.variance_epsilon)
