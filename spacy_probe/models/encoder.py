@@ -2,22 +2,26 @@
 
 import os
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from ..errors import ProbeError, require_positive
-from .fused import FusedNetwork, is_bert_family
-from .linear import PRECISIONS, usable_precision
-from .loading import Checkpoint
-from .pieces import Splitter
-from .stock import StockNetwork
+from ..errors import ProbeError, require_choice, require_positive
+from .checkpoint import Checkpoint
+from .families import network_for
+from .linear import PRECISIONS
+from .network import Network, OnAttention, Trace
+from .objectives import Causal, Masked, Objective
+from .pieces import Splitter, Stack
+from .precision import has_bfloat16, usable_precision
+from .rows import Rows, to_device
 
 CPU_TOKEN_BUDGET = 1024
 GPU_TOKEN_BUDGET = 32768
+_GPU_STATE_BUDGET = GPU_TOKEN_BUDGET * 24 * 1024  # fewer tokens for a model beyond BERT-large
 _FIRST_PROCESS = os.getpid()
 
 
@@ -28,7 +32,10 @@ def guard_fork() -> None:
 
 
 class Encoder:
-    """What a method gets in place of a model. It takes the checkpoint's model over, frozen."""
+    """What a method gets in place of a model. It takes the checkpoint's model over, frozen.
+
+    A `remote` encoder only plans passes for other machines, so it does not judge this one.
+    """
 
     def __init__(
         self,
@@ -36,66 +43,98 @@ class Encoder:
         precision: str = "float32",
         device: str | torch.device = "cpu",
         token_budget: int | None = None,
+        remote: bool = False,
     ) -> None:
-        self.checkpoint = checkpoint
-        self.device = torch.device(device)
-        self.precision = usable_precision(precision, self.device)
+        self.checkpoint, outline = checkpoint, checkpoint.outline
+        self.layers, self.heads, self.hidden = outline.layers, outline.heads, outline.hidden
+        self.causal, self.mask_id = outline.causal, outline.mask_id
+        self.objective: Objective = Causal() if self.mask_id is None else Masked(self.mask_id)
+        self.device, self.remote = torch.device(device), remote
+        require_choice("precision", precision, PRECISIONS)
+        self.precision = precision if remote else usable_precision(precision, self.device)
         if token_budget is None:
-            token_budget = CPU_TOKEN_BUDGET if self.device.type == "cpu" else GPU_TOKEN_BUDGET
+            on_gpu = min(GPU_TOKEN_BUDGET, _GPU_STATE_BUDGET // (self.layers * self.hidden))
+            token_budget = CPU_TOKEN_BUDGET if self.device.type == "cpu" else on_gpu
         require_positive("token_budget", token_budget)
         self.token_budget = token_budget
-        self.layers: int = checkpoint.model.config.num_hidden_layers
-        self.heads: int = checkpoint.model.config.num_attention_heads
-        self.causal = False
-        self.mask_id: int = checkpoint.tokenizer.mask_token_id
-        self.split = Splitter(checkpoint.tokenizer, _window(checkpoint))
 
     @cached_property
-    def network(self) -> StockNetwork:
+    def split(self) -> Splitter:
+        return Splitter(self.checkpoint.vocabulary, self.checkpoint.outline.window)
+
+    @cached_property
+    def network(self) -> Network:
         model = self.checkpoint.model.requires_grad_(False).to(self.device)
-        kind = FusedNetwork if is_bert_family(model.config) else StockNetwork
-        return kind(model, PRECISIONS[self.precision])
+        return network_for(model, PRECISIONS[self.precision], self.causal)
 
     def tensor(self, array: np.ndarray) -> Tensor:
-        """Move an array to the device without waiting for the work queued there."""
-        host = torch.from_numpy(np.ascontiguousarray(array))
-        if self.device.type == "cuda":
-            host = host.pin_memory()
-        return host.to(self.device, non_blocking=True)
+        return to_device(array, self.device)
 
     def zeros(self, *shape: int) -> Tensor:
         return torch.zeros(shape, dtype=torch.float32, device=self.device)
 
-    def in_batches(self, rows: int, length: int, work: Callable[[slice], None]) -> None:
-        """Call `work` on even slices of `rows` passes of `length` tokens, within the budget.
+    def rows(self, stack: Stack, part: slice) -> Rows:
+        """Some of a stack's inputs as a batch, with nothing hidden."""
+        return Rows(stack.ids[part], stack.lengths[part], self.device)
 
-        A batch that runs out of memory is repeated smaller, so `work` must be safe to repeat.
+    def embed(self, rows: Rows) -> Tensor:
+        """(tokens, hidden): the word embeddings."""
+        return self.objective.embed(self.network, rows.ids)
+
+    def trace(
+        self,
+        rows: Rows,
+        read: Tensor | None = None,
+        depth: int | None = None,
+        on_attention: OnAttention | None = None,
+    ) -> Trace:
+        """One forward pass; see `Network.trace`."""
+        return self.network.trace(self.embed(rows), rows, read, depth, on_attention)
+
+    def in_batches(
+        self, lengths: np.ndarray, work: Callable[[slice], None], backward: bool = False
+    ) -> None:
+        """Call `work` on slices of the passes with these lengths, each within the token budget.
+
+        A backward pass counts against the budget too. A batch that runs out of memory is
+        repeated smaller, so `work` must be safe to repeat.
         """
-        done = 0
-        while done < rows:
-            batches = -(-(rows - done) // max(1, self.token_budget // length))
-            size = -(-(rows - done) // batches)
+        costs, done = lengths * (2 if backward else 1), 0
+        while done < len(costs):
+            part = slice(done, done + self._batch_size(costs[done:]))
             try:
-                work(slice(done, done + size))
-                done += size
+                work(part)
+                done = part.stop
             except torch.OutOfMemoryError:
-                if size == 1:
+                if part.stop - done == 1:
                     raise ProbeError(
-                        f"A single pass of {length} tokens does not fit in the memory of"
+                        f"A single pass of {lengths[done]} tokens does not fit in the memory of"
                         f" {self.device}. Free some, or choose a smaller model."
                     ) from None
-                self.token_budget = size * length // 2
+                self.token_budget = int(costs[part].sum()) // 2
+
+    def _batch_size(self, costs: np.ndarray) -> int:
+        """How many of these passes go next: an even share of what is left, little of it padding."""
+        costs = costs[: 2 * self.token_budget]  # enough to see whether the end is near
+        if not self.network.mixes_lengths:
+            costs = costs[np.logical_and.accumulate(costs == costs[0])]
+        packed = np.cumsum(costs)
+        padded = np.maximum.accumulate(costs) * np.arange(1, len(costs) + 1)
+        share = packed[-1] / -(-packed[-1] // self.token_budget)
+        fits = (packed - costs < share) & (packed <= self.token_budget)
+        return max(1, int((fits & (padded <= 3 * self.token_budget)).sum()))
+
+    def recipe(self) -> Callable[[], "Encoder"]:
+        """What builds this encoder on another machine. It carries the weights."""
+        return partial(_build, self.checkpoint, self.precision, self.device.type, self.token_budget)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Packed weights belong to one process: pickle what rebuilds them."""
-        return Encoder, (self.checkpoint, self.precision, self.device, self.token_budget)
+        settings = (self.precision, self.device, self.token_budget, self.remote)
+        return Encoder, (self.checkpoint, *settings)
 
 
-def _window(checkpoint: Checkpoint) -> int:
-    """The most pieces that the model reads at once."""
-    limit = checkpoint.tokenizer.model_max_length
-    positions = getattr(checkpoint.model.config, "max_position_embeddings", limit)
-    # RoBERTa and its kin number positions from just after the padding index.
-    embeddings = getattr(checkpoint.model.base_model, "embeddings", None)
-    padding = getattr(getattr(embeddings, "position_embeddings", None), "padding_idx", None)
-    return int(min(limit, positions - (0 if padding is None else padding + 1)))
+def _build(checkpoint: Checkpoint, precision: str, device: str, token_budget: int) -> Encoder:
+    if precision == "bfloat16" and not has_bfloat16(torch.device(device)):
+        raise ProbeError(f"A worker's {device.upper()} cannot run bfloat16. Use float32.")
+    return Encoder(checkpoint, precision, device, token_budget)
