@@ -1,7 +1,8 @@
 """From words and a model to an impact matrix. Importing this registers the built-in methods."""
 
-from . import attention, combine, consensus, gradients, masking, priors  # noqa: F401
-from .base import Method, Passes, SimpleMethod
+from . import attention, combine, consensus, gradients, masking, occlusion, priors  # noqa: F401
+from .base import Method, SimpleMethod
 from .controls import controls_for
+from .passes import Passes
 
 __all__ = ["Method", "Passes", "SimpleMethod", "controls_for"]

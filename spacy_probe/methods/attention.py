@@ -1,73 +1,106 @@
 """Methods that read attention weights from one unmasked pass."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from ..common.words import Words
+from ..errors import ProbeError
 from ..models import Encoder, Stack
 from ..registry import methods
-from .base import Measured, Method, Passes, from_one, require_index
+from .base import from_one, require_index
+from .layers import AtLayer
+from .passes import Arrays, LayeredPasses, Measured, Passes
 
 
 @dataclass(frozen=True)
-class AttentionWeights(Passes):
-    """Yields (layers, heads + 1, words, words). The extra head is the rollout up to that layer.
+class AttentionWeights(LayeredPasses):
+    """Yields "heads", (layers, heads, words, words), and "rollout", (layers, words, words).
 
-    Attention to a word is the sum over its pieces; attention from it is their mean.
+    Attention to a word is the sum over its pieces; attention from it is their mean. What goes to
+    special tokens, such as a causal model's sink, is left out.
     """
 
-    def run(self, encoder: Encoder, stack: Stack) -> list[np.ndarray]:
-        count, length = stack.ids.shape
-        weights = encoder.zeros(count, encoder.layers, encoder.heads + 1, length, length)
+    def run(self, encoder: Encoder, stack: Stack) -> list[Arrays]:
+        results: list[Arrays] = []
+        encoder.in_batches(
+            stack.lengths, lambda part: results.extend(self._of(encoder, stack, part))
+        )
+        return results
 
-        def work(rows: slice) -> None:
-            weights[rows, :, :-1] = encoder.network.attention(encoder.tensor(stack.ids[rows]))
+    def restore(self, stored: Arrays, encoder: Encoder) -> Arrays | None:
+        if "values" in stored:
+            return {"heads": stored["values"][:, :-1], "rollout": stored["values"][:, -1]}
+        return self.if_deep_enough(stored, "heads", encoder)
 
-        encoder.in_batches(count, length, work)
-        flow = identity = torch.eye(length, device=encoder.device)
-        for layer in weights.unbind(1):
-            layer[:, -1] = flow = (layer[:, :-1].mean(1) + identity) / 2 @ flow
+    def _of(self, encoder: Encoder, stack: Stack, part: slice) -> list[Arrays]:
+        """One batch. Each layer is pooled as it comes, so only one is held by piece."""
+        rows, sizes = encoder.rows(stack, part), stack.sizes[part]
+        member = stack.owners[part, None, : rows.width] == np.arange(sizes.max())[:, None]
+        summing = encoder.tensor(member).float()  # (rows, words, width)
+        averaging = summing / summing.sum(-1, keepdim=True).clamp(min=1)
+        flow = identity = torch.eye(rows.width, device=encoder.device)
+        heads, rollout = [], []
+
+        def pool(weights: Tensor) -> None:
+            nonlocal flow
+            flow = (weights.mean(1) + identity) / 2 @ flow
+            heads.append(averaging[:, None] @ weights @ summing.mT[:, None])
+            rollout.append(averaging @ flow @ summing.mT)
+
+        one_token = rows.index(np.zeros(1, int), 0)  # no state is wanted of the top layer
+        encoder.trace(rows, one_token, self.layers(encoder), pool)
+        padded = {"heads": torch.stack(heads, 1), "rollout": torch.stack(rollout, 1)}
+        arrays = {name: values.cpu().numpy() for name, values in padded.items()}
+        complete = encoder.objective.complete
         return [
-            pieces.pooling() @ by_piece @ np.sign(pieces.pooling().T)
-            for pieces, by_piece in zip(stack.inputs, weights.cpu().numpy(), strict=True)
+            {name: complete(values[row, ..., :size, :size]) for name, values in arrays.items()}
+            for row, size in enumerate(sizes)
         ]
+
+
+def require_attention(encoder: Encoder) -> None:
+    if not encoder.heads:
+        raise ProbeError(f"{encoder.checkpoint.name} has no attention. Choose another method.")
+
+
+@dataclass(frozen=True)
+class _OfAttention(AtLayer):
+    def check(self, encoder: Encoder) -> None:
+        require_attention(encoder)
+        super().check(encoder)
+
+    def passes(self) -> tuple[Passes, ...]:
+        return (AttentionWeights(depth=self.depth),)
 
 
 @methods.register("attention")
 @dataclass(frozen=True)
-class Attention(Method):
+class Attention(_OfAttention):
     """Word i's attention to word j, in one head or averaged over the layer's. Both count from 1."""
 
-    layer: int = -1
     head: int | None = None
+    default_depth: ClassVar[float] = 1 / 2
 
     def check(self, encoder: Encoder) -> None:
-        require_index("layer", self.layer, 1, encoder.layers, encoder)
+        super().check(encoder)
         if self.head is not None:
             require_index("head", self.head, 1, encoder.heads, encoder)
 
-    def passes(self) -> tuple[Passes, ...]:
-        return (AttentionWeights(),)
-
     def matrix(self, measured: Measured, words: Words) -> np.ndarray:
-        heads = measured[AttentionWeights()][from_one(self.layer), :-1]
+        heads = measured[AttentionWeights()]["heads"][self.index]
         return heads.mean(axis=0) if self.head is None else heads[from_one(self.head)]
 
 
 @methods.register("attention_rollout")
 @dataclass(frozen=True)
-class AttentionRollout(Method):
+class AttentionRollout(_OfAttention):
     """The product of the layers' mean attention, each mixed half and half with the identity."""
 
-    layer: int = -1
-
-    def check(self, encoder: Encoder) -> None:
-        require_index("layer", self.layer, 1, encoder.layers, encoder)
-
-    def passes(self) -> tuple[Passes, ...]:
-        return (AttentionWeights(),)
+    default_depth: ClassVar[float] = 1 / 2
 
     def matrix(self, measured: Measured, words: Words) -> np.ndarray:
-        return measured[AttentionWeights()][from_one(self.layer), -1]
+        return measured[AttentionWeights()]["rollout"][self.index]

@@ -1,11 +1,7 @@
 """What a method is: the passes it needs from the model, and a matrix made of their results."""
 
-import dataclasses
-import hashlib
 import inspect
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
-from types import CodeType
 from typing import ClassVar
 
 import numpy as np
@@ -13,34 +9,16 @@ import numpy as np
 from ..common.words import Words
 from ..errors import ProbeError
 from ..models import Encoder, Pieces, Stack
+from .identity import code_digest
+from .passes import Arrays, Measured, Passes
 
 NO_MODEL = "no model"
 
 
-class Passes(ABC):
-    """Work for the model, as a frozen dataclass. Equal passes are run and cached once."""
-
-    version: ClassVar[int] = 1  # raise it when `run` comes to give other values
-
-    @abstractmethod
-    def run(self, encoder: Encoder, stack: Stack) -> list[np.ndarray]:
-        """For each input, (..., words, words): all layers and variants that these passes yield."""
-
-    def cost(self, pieces: Pieces) -> int:
-        """Tokens sent through the model, a backward pass counted like a forward one."""
-        return len(pieces.ids)
-
-    def identity(self) -> object:
-        """What determines the result, besides the model and the sentence."""
-        options = dataclasses.asdict(self)  # type: ignore[call-overload]
-        return [type(self).__qualname__, self.version, options]
-
-
-Measured = Mapping[Passes, np.ndarray]
-
-
 class Method(ABC):
     """A frozen dataclass that turns a sentence's words into an impact matrix."""
+
+    word_limit: ClassVar[int] = 1500  # in a sentence; decoding alone is cubic in the length
 
     @abstractmethod
     def passes(self) -> tuple[Passes, ...]: ...
@@ -52,8 +30,13 @@ class Method(ABC):
     def check(self, encoder: Encoder) -> None:  # noqa: B027
         """Refuse a model that this method, with these options, cannot probe."""
 
-    def check_length(self, words: int) -> None:  # noqa: B027
+    def check_length(self, words: int) -> None:
         """Refuse a sentence that would take unreasonably long."""
+        if words > self.word_limit:
+            raise ProbeError(
+                f"it has {words} words, and this method's limit is {self.word_limit}. Split it"
+                " into sentences."
+            )
 
     def start_impact(self, measured: Measured, words: Words) -> np.ndarray | None:
         """(words,): each word's impact on the artificial root, if the method has a view of it."""
@@ -84,22 +67,16 @@ class SimpleMethod(Method, Passes):
     def passes(self) -> tuple[Passes, ...]:
         return (self,)
 
-    def run(self, encoder: Encoder, stack: Stack) -> list[np.ndarray]:
-        return [np.asarray(self.measure(encoder, pieces), np.float32) for pieces in stack.inputs]
+    def run(self, encoder: Encoder, stack: Stack) -> list[Arrays]:
+        matrices = (self.measure(encoder, pieces) for pieces in stack.inputs)
+        return [{"values": np.asarray(matrix, np.float32)} for matrix in matrices]
 
     def matrix(self, measured: Measured, words: Words) -> np.ndarray:
-        return measured[self]
+        return measured[self]["values"]
 
     def identity(self) -> object:
         """Also the code of `measure`, so that editing it never serves a stale matrix."""
-        code = _describe(inspect.unwrap(type(self).measure).__code__)
-        return [super().identity(), hashlib.sha256(code.encode()).hexdigest()]
-
-
-def _describe(constant: object) -> str:
-    if isinstance(constant, CodeType):
-        return repr((constant.co_code, constant.co_names, [*map(_describe, constant.co_consts)]))
-    return repr(sorted(map(repr, constant)) if isinstance(constant, frozenset) else constant)
+        return [super().identity(), code_digest(inspect.unwrap(type(self).measure).__code__)]
 
 
 def require_index(setting: str, value: object, first: int, last: int, encoder: Encoder) -> None:
@@ -120,6 +97,14 @@ def require_lm_head(encoder: Encoder, what: str) -> None:
     if not encoder.checkpoint.has_lm_head:
         raise ProbeError(
             f"{encoder.checkpoint.name} has no trained language-model head, which {what} needs."
-            " Choose a masked-LM checkpoint, or a method that reads none, such as attention or"
-            " perturbed_masking."
+            " If it was fine-tuned from a language model, set model.lm_head to that model's name."
+            " Otherwise choose a method that reads no head, such as occlusion."
+        )
+
+
+def require_both_directions(encoder: Encoder, what: str, reason: str) -> None:
+    if encoder.causal:
+        raise ProbeError(
+            f"{what} has no meaning for {encoder.checkpoint.name}, a causal model: {reason}."
+            " Choose a masked language model, or a method such as saliency."
         )

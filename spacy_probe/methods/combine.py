@@ -14,7 +14,8 @@ from ..common.words import Words
 from ..errors import ProbeError, require_choice
 from ..models import Encoder
 from ..registry import methods
-from .base import NO_MODEL, Measured, Method, Passes
+from .base import NO_MODEL, Method
+from .passes import Measured, Passes
 
 Change = Callable[[Method], Method]
 

@@ -15,9 +15,10 @@ from ..common.matrices import (
 from ..common.words import Words
 from ..models import Encoder
 from ..registry import methods
-from .attention import AttentionWeights
-from .base import Measured, Method, Passes, require_lm_head
-from .gradients import Gradients
+from .attention import AttentionWeights, require_attention
+from .attributions import Gradients
+from .base import Method, require_both_directions, require_lm_head
+from .passes import Measured, Passes
 
 _GRADIENTS = Gradients("word", "logit")
 # Bands of layers, as slices of twelve. Other depths take the same fractions.
@@ -39,11 +40,14 @@ def _influence(by_layer: np.ndarray) -> np.ndarray:
 class NonlocalAttention(Method):
     """The middle layers' heads, each weighted down as far as it just looks at a neighbour."""
 
+    def check(self, encoder: Encoder) -> None:
+        require_attention(encoder)
+
     def passes(self) -> tuple[Passes, ...]:
         return (AttentionWeights(),)
 
     def matrix(self, measured: Measured, words: Words) -> np.ndarray:
-        heads = off_diagonal(np.concatenate(_band(measured[AttentionWeights()], _MIDDLE)[:, :-1]))
+        heads = off_diagonal(np.concatenate(_band(measured[AttentionWeights()]["heads"], _MIDDLE)))
         steps = offsets(len(words))
         to_neighbour = np.maximum(*(heads[:, steps == side].sum(axis=1) for side in (-1, 1)))
         weights = (1 - to_neighbour / np.maximum(heads.sum(axis=(1, 2)), 1e-30)) ** 2
@@ -65,13 +69,16 @@ class Consensus(Method):
     root_bonus: float = 0.3
 
     def check(self, encoder: Encoder) -> None:
+        reason = "its cues weigh each pair's two directions, and such a model has only one"
+        require_both_directions(encoder, "The consensus method", reason)
         require_lm_head(encoder, "the consensus method")
+        require_attention(encoder)
 
     def passes(self) -> tuple[Passes, ...]:
         return (_GRADIENTS, AttentionWeights())
 
     def matrix(self, measured: Measured, words: Words) -> np.ndarray:
-        saliency = measured[_GRADIENTS][0].astype(np.float64)
+        saliency = measured[_GRADIENTS]["norm"].astype(np.float64)
         attention = NonlocalAttention().matrix(measured, words)
         links = (1 - self.attention) * log_shares(_band(saliency, _LOW)).mean(axis=0)
         links += self.attention * log_shares(attention)

@@ -1,16 +1,18 @@
 """Label-free priors on top of a method. They use no word list, and name no language."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
+import torch
 
 from ..common.matrices import offsets, row_shares, standardise
 from ..common.words import Words, is_punctuation
 from ..models import Encoder, Stack
 from ..registry import methods
-from .base import NO_MODEL, Measured, Method, Passes, require_lm_head
+from .base import NO_MODEL, Method, require_lm_head
 from .combine import Change, Distance, Transform
+from .passes import Arrays, Measured, Passes
 
 _NEVER = 9.0  # the log-penalty that keeps punctuation from being a head or the root
 _SPLIT_WORD_RARITY = 30  # a word in several pieces ranks this much lower than its rarest piece
@@ -20,27 +22,35 @@ _CONTROL_POWER = 0.3  # the fall-off with distance that gives the control its be
 
 @dataclass(frozen=True)
 class Rarity(Passes):
-    """Yields two diagonal matrices, frozen stand-ins for word frequency. No pass is run.
+    """Yields two frozen stand-ins for each word's frequency. No pass is run.
 
     Frequent words have short embeddings, and rank high in the bias of the output layer.
     """
 
-    def run(self, encoder: Encoder, stack: Stack) -> list[np.ndarray]:
+    per_word: ClassVar[tuple[str, ...]] = ("embedding_length", "log_rank")
+
+    def run(self, encoder: Encoder, stack: Stack) -> list[Arrays]:
         model = encoder.checkpoint.model
-        embeddings = model.get_input_embeddings().weight
-        bias = getattr(model.get_output_embeddings(), "bias", None)
-        matrices = []
-        for pieces in stack.inputs:
-            pooling = pieces.pooling()
-            lengths = embeddings[pieces.ids.tolist()].norm(dim=-1).cpu().numpy()
-            ranks = np.ones(len(pieces.ids))
-            if bias is not None:
-                ranks += (bias > bias[pieces.ids.tolist(), None]).sum(dim=1).cpu().numpy()
-            rank = ((pooling > 0) * ranks).max(axis=1)
+        embeddings = model.get_input_embeddings().weight.detach()
+        ids = torch.from_numpy(stack.ids).to(embeddings.device)
+        lengths = embeddings[ids].float().norm(dim=-1).cpu().numpy()
+        ranks = np.ones(stack.ids.shape)
+        if (bias := getattr(model.get_output_embeddings(), "bias", None)) is not None:
+            bias = bias.detach().float().cpu().numpy()
+            ranks += len(bias) - np.searchsorted(np.sort(bias), bias[stack.ids], side="right")
+        results = []
+        for row, pieces in enumerate(stack.inputs):
+            pooling, own = pieces.pooling(), np.s_[row, : len(pieces.ids)]
+            rank = ((pooling > 0) * ranks[own]).max(axis=1)
             rank = rank * np.where(pooling.max(axis=1) < 1, _SPLIT_WORD_RARITY, 1)
-            cues = [pooling @ lengths, np.log(rank)]
-            matrices.append(np.stack([np.diag(cue) for cue in cues]).astype(np.float32))
-        return matrices
+            log_rank = np.log(rank).astype(np.float32)
+            results.append({"embedding_length": pooling @ lengths[own], "log_rank": log_rank})
+        return results
+
+    def restore(self, stored: Arrays, encoder: Encoder) -> Arrays | None:
+        if "values" in stored:
+            return dict(zip(self.per_word, stored["values"].diagonal(0, 1, 2), strict=True))
+        return stored
 
 
 @methods.register("priors")
@@ -107,10 +117,11 @@ def _punctuation(words: Words) -> np.ndarray:
     return np.array([is_punctuation(word) for word in words])
 
 
-def _function_words(rarity: np.ndarray, punctuation: np.ndarray) -> np.ndarray:
+def _function_words(rarity: Arrays, punctuation: np.ndarray) -> np.ndarray:
     """From 0 to 1: how far each word is among the commonest of its own sentence."""
     function = np.zeros(len(punctuation))
     if not punctuation.all():
-        rare = standardise(np.sum([standardise(cue.diagonal()[~punctuation]) for cue in rarity], 0))
+        cues = [standardise(cue[~punctuation]) for cue in rarity.values()]
+        rare = standardise(np.sum(cues, axis=0))
         function[~punctuation] = 1 / (1 + np.exp(2.5 * rare + 1.5))
     return function

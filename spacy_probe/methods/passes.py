@@ -1,0 +1,99 @@
+"""Work for the model, and the named arrays that it yields."""
+
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import ClassVar, Self
+
+import numpy as np
+
+from ..models import Encoder, Pieces, Stack
+from .identity import options_of
+
+Arrays = dict[str, np.ndarray]
+
+
+class Passes(ABC):
+    """Work for the model, as a frozen dataclass. Equal passes are run and cached once."""
+
+    version: ClassVar[int] = 1  # raise it when `run` comes to give other values
+    per_word: ClassVar[tuple[str, ...]] = ()  # the arrays that are (words, ...)
+    cached: ClassVar[bool] = True
+
+    @abstractmethod
+    def run(self, encoder: Encoder, stack: Stack) -> list[Arrays]:
+        """For each input, all layers and variants that these passes yield, by name.
+
+        An array is (..., words, words), unless `per_word` names it.
+        """
+
+    def cost(self, pieces: Pieces) -> int:
+        """Tokens sent through the model, a backward pass counted like a forward one."""
+        return len(pieces.ids)
+
+    def identity(self) -> object:
+        """What determines the result, besides the model and the sentence."""
+        return [type(self).__qualname__, self.version, options_of(self)]
+
+    def merged(self, other: Self) -> Self:
+        """Passes that serve both these and others of the same identity."""
+        return self
+
+    def restore(self, stored: Arrays, encoder: Encoder) -> Arrays | None:
+        """A cache entry as `run` would yield it, or None if it falls short.
+
+        Entries written by release 0.1 hold one array, "values", with an axis for each variant.
+        """
+        return stored
+
+
+@dataclass(frozen=True)
+class LayeredPasses(Passes):
+    """Passes that stop at layer `depth`. Deeper ones count as equal, and serve for them."""
+
+    depth: int | None = field(default=None, kw_only=True, compare=False, metadata={"keyed": False})
+
+    def layers(self, encoder: Encoder) -> int:
+        return encoder.layers if self.depth is None else self.depth
+
+    def merged(self, other: Self) -> Self:
+        return max(self, other, key=lambda passes: passes.depth or np.inf)
+
+    def if_deep_enough(self, arrays: Arrays, name: str, encoder: Encoder) -> Arrays | None:
+        """`name` is an array whose first axis is the layer."""
+        return arrays if len(arrays[name]) >= self.layers(encoder) else None
+
+
+class Catalogue:
+    """The distinct passes among many. Their fields need not be hashable."""
+
+    def __init__(self, wanted: Iterable[Passes]) -> None:
+        self.passes: list[Passes] = []
+        self._by_key: dict[object, int] = {}
+        self._known = list(wanted)  # held, so that no other object takes one's id
+        self._by_id: dict[int, int] = {}
+        for passes in self._known:
+            number = self._by_key.setdefault(_key(passes), len(self.passes))
+            self._by_id[id(passes)] = number
+            if number == len(self.passes):
+                self.passes.append(passes)
+            self.passes[number] = self.passes[number].merged(passes)
+
+    def number(self, passes: Passes) -> int:
+        known = self._by_id.get(id(passes))
+        return self._by_key[_key(passes)] if known is None else known
+
+
+class Measured:
+    """One sentence's results: `measured[passes][name]` is an array."""
+
+    def __init__(self, catalogue: Catalogue, results: Mapping[int, Arrays]) -> None:
+        self._catalogue, self._results = catalogue, results
+
+    def __getitem__(self, passes: Passes) -> Arrays:
+        return self._results[self._catalogue.number(passes)]
+
+
+def _key(passes: Passes) -> object:
+    return type(passes), json.dumps(passes.identity(), sort_keys=True, default=repr)
