@@ -1,131 +1,126 @@
-"""Methods that mask word j and measure what that changes at word i."""
+"""Perturbed masking: with word i masked, mask word j too and measure what that changes at i."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 import torch
-import torch.nn.functional as F
 from torch import Tensor
 
 from ..common.words import Words
 from ..errors import ProbeError, require_choice, require_positive
 from ..models import Encoder, Pieces, Stack
+from ..models.pieces import NO_WORD
 from ..registry import methods
-from .base import Measured, Method, Passes, from_one, require_index, require_lm_head
-from .masks import NOTHING, Masks
-
-DISTANCES = ("euclidean", "cosine")
-
-
-def _states(encoder: Encoder, ids: Tensor, read: Tensor) -> Tensor:
-    """(layers, read, hidden): the output of every layer at the positions read."""
-    below, top = encoder.network.trace(encoder.network.embed(ids), read)
-    return torch.stack([*(states.flatten(0, 1)[read] for states in below[1:]), top])
-
-
-def _distances(before: Tensor, after: Tensor) -> Tensor:
-    """(2, ...): Euclidean and cosine distance along the last axis."""
-    chord = F.normalize(before, dim=-1) - F.normalize(after, dim=-1)
-    # Half the squared chord is one minus the cosine, without the cancellation near zero.
-    return torch.stack([(before - after).norm(dim=-1), chord.square().sum(-1) / 2])
+from .base import require_both_directions, require_lm_head
+from .distances import DISTANCES, distances, layer_states
+from .layers import AtLayer
+from .masks import Hidden, Masks
+from .passes import Arrays, LayeredPasses, Measured, Passes
 
 
 @dataclass(frozen=True)
-class PairMasks(Passes):
-    """Yields (2, 2, layers, words, words): [words, start token] x [Euclidean, cosine].
+class PairMasks(LayeredPasses):
+    """Yields "euclidean" and "cosine", each (layers, words, words), or else "probability".
 
-    All rows of a start-token matrix are alike. With `probability` it is (2, 1, 1, words, words).
+    "start_euclidean" and "start_cosine" are (words, layers): how far masking a word moves the
+    start token, or in a model without one the first special token.
     """
 
     probability: bool
+    per_word: ClassVar[tuple[str, ...]] = tuple(f"start_{name}" for name in DISTANCES)
 
     def cost(self, pieces: Pieces) -> int:
         return len(pieces.ids) * (1 + len(pieces.words) * (len(pieces.words) + 1) // 2)
 
-    def run(self, encoder: Encoder, stack: Stack) -> list[np.ndarray]:
-        singles, pairs = Masks.single(stack).with_unmasked(), Masks.pairs(stack)
-        variants, layers = (1, 1) if self.probability else (2, encoder.layers)
-        width = 1 if self.probability else encoder.checkpoint.model.config.hidden_size
-        # A slot is a piece of the stack. The start token's reading is that of the unmasked pass.
-        alone = encoder.zeros(layers, stack.ids.size, width)
-        impact = encoder.zeros(variants, layers, stack.ids.size, stack.owners.max() + 1)
+    def run(self, encoder: Encoder, stack: Stack) -> list[Arrays]:
+        alone, on_start = self._mask_each_word(encoder, stack)
+        on_pieces = self._mask_each_pair(encoder, stack, alone).cpu().numpy()
+        starts = np.split(on_start.cpu().numpy(), np.cumsum(stack.sizes)[:-1], axis=-1)
+        results = []
+        for index, pieces in enumerate(stack.inputs):
+            own = on_pieces[:, :, index, : len(pieces.ids), : len(pieces.words)]
+            results.append(self._name(pieces.pooling() @ own, starts[index]))
+        return results
 
-        def observe(ids: Tensor, read: Tensor, slot: np.ndarray) -> Tensor:
-            if not self.probability:
-                return _states(encoder, ids, read)
-            top = encoder.network.trace(encoder.network.embed(ids), read).top
-            truth = encoder.tensor(stack.ids.ravel()[slot])
-            return encoder.network.logits(top).softmax(-1).gather(1, truth[:, None])[None]
+    def restore(self, stored: Arrays, encoder: Encoder) -> Arrays | None:
+        if "values" in stored:
+            on_words, on_start = stored["values"]
+            return self._name(on_words, on_start.diagonal(0, -2, -1))
+        return stored if self.probability else self.if_deep_enough(stored, "euclidean", encoder)
 
-        def compare(slot: np.ndarray, word: np.ndarray, after: Tensor) -> None:
-            slots = encoder.tensor(slot)
-            before = alone[:, slots]
-            change = (before - after)[None, ..., 0] if self.probability else None
-            impact[:, :, slots, encoder.tensor(word)] = (
-                _distances(before, after) if change is None else change
+    def _mask_each_word(self, encoder: Encoder, stack: Stack) -> tuple[Tensor, Tensor]:
+        """Each piece's reading with its own word masked: (layers, inputs, width, size).
+
+        And each word's impact on the start token: (metrics, layers, all inputs' words).
+        """
+        masks, count = Masks.single(stack).with_unmasked(), len(stack.inputs)
+        layers, size = (1, 1) if self.probability else (self.layers(encoder), encoder.hidden)
+        alone = encoder.zeros(layers, count, stack.width, size)
+        at_start = encoder.zeros(layers, len(masks), size)
+        start_position = np.argmax(stack.owners == NO_WORD, axis=1) % stack.lengths
+
+        def work(part: slice) -> None:
+            hidden, inputs = masks.hide(encoder, part), masks.inputs[part]
+            both = hidden._replace(  # each row's start token, then the hidden pieces
+                row=np.r_[np.arange(len(inputs)), hidden.row],
+                position=np.r_[start_position[inputs], hidden.position],
+                input=np.r_[inputs, hidden.input],
             )
+            seen = self._read(encoder, stack, both)
+            at_start[:, part] = seen[:, : len(inputs)]
+            slots = map(encoder.tensor, (hidden.input, hidden.position))
+            alone[:, *slots] = seen[:, len(inputs) :]
 
-        def mask_one(rows: slice) -> None:
-            batch, word = singles.batch(encoder, rows), singles.units[rows, 0]
-            start = singles.inputs[rows] * stack.length
-            slot = np.r_[start, start[batch.row] + batch.position]
-            read = torch.cat([encoder.tensor(np.arange(len(start)) * stack.length), batch.read])
-            seen = observe(batch.ids, read, slot)
-            masked = np.flatnonzero(word != NOTHING)
-            kept = np.delete(np.arange(len(slot)), masked)
-            alone[:, encoder.tensor(slot[kept])] = seen[:, encoder.tensor(kept)]
-            compare(start[masked], word[masked], seen[:, encoder.tensor(masked)])
+        encoder.in_batches(masks.lengths, work)
+        unmasked = at_start[:, encoder.tensor(masks.inputs[count:])]
+        return alone, self._change(unmasked, at_start[:, count:])
 
-        def mask_two(rows: slice) -> None:
-            batch = pairs.batch(encoder, rows)
-            slot = pairs.inputs[rows][batch.row] * stack.length + batch.position
-            partner = pairs.units[rows][batch.row].sum(axis=1) - stack.owners.ravel()[slot]
-            compare(slot, partner, observe(batch.ids, batch.read, slot))
+    def _mask_each_pair(self, encoder: Encoder, stack: Stack, alone: Tensor) -> Tensor:
+        """Each word's impact on each piece: (metrics, layers, inputs, width, words).
 
-        encoder.in_batches(len(singles), stack.length, mask_one)
-        encoder.in_batches(len(pairs), stack.length, mask_two)
-        by_input = np.split(impact.cpu().numpy(), len(stack.inputs), axis=2)
-        matrices = []
-        for pieces, by_piece in zip(stack.inputs, by_input, strict=True):
-            by_piece = by_piece[..., : len(pieces.words)]
-            by_word = pieces.pooling() @ by_piece
-            matrices.append(np.stack(np.broadcast_arrays(by_word, by_piece[..., :1, :])))
-        return matrices
+        One pass serves both directions, since each of its two words is read.
+        """
+        masks = Masks.pairs(stack)
+        metrics = 1 if self.probability else len(DISTANCES)
+        impact = encoder.zeros(metrics, *alone.shape[:-1], stack.sizes.max())
 
+        def work(part: slice) -> None:
+            hidden = masks.hide(encoder, part)
+            first, second = masks.units[part][hidden.row].T
+            own_word = stack.owners[hidden.input, hidden.position]
+            other_word = encoder.tensor(np.where(own_word == first, second, first))
+            input, position = map(encoder.tensor, (hidden.input, hidden.position))
+            change = self._change(alone[:, input, position], self._read(encoder, stack, hidden))
+            impact[:, :, input, position, other_word] = change
 
-@dataclass(frozen=True)
-class SingleMasks(Passes):
-    """Yields (2, layers, words, words): Euclidean and cosine distance from the unmasked pass."""
+        encoder.in_batches(masks.lengths, work)
+        return impact
 
-    def cost(self, pieces: Pieces) -> int:
-        return len(pieces.ids) * (1 + len(pieces.words))
+    def _read(self, encoder: Encoder, stack: Stack, at: Hidden) -> Tensor:
+        """(layers, read, size): every layer's state, or the true piece's probability."""
+        read = at.rows.index(at.row, at.position)
+        if not self.probability:
+            return torch.stack(layer_states(encoder, at.rows, self.layers(encoder), read))
+        truth = encoder.tensor(stack.ids[at.input, at.position])
+        logits = encoder.network.logits(encoder.trace(at.rows, read).top)
+        return logits.softmax(-1).gather(1, truth[:, None])[None]
 
-    def run(self, encoder: Encoder, stack: Stack) -> list[np.ndarray]:
-        masks = Masks.single(stack).with_unmasked()
-        count, hidden = len(stack.inputs), encoder.checkpoint.model.config.hidden_size
-        unmasked = encoder.zeros(encoder.layers, count, stack.length, hidden)
-        impact = encoder.zeros(2, encoder.layers, len(masks), stack.length)
+    def _change(self, before: Tensor, after: Tensor) -> Tensor:
+        """(metrics, layers, read)"""
+        return (before - after)[None, ..., 0] if self.probability else distances(before, after)
 
-        def work(rows: slice) -> None:
-            ids = masks.batch(encoder, rows).ids
-            everywhere = torch.arange(ids.numel(), device=encoder.device)
-            seen = _states(encoder, ids, everywhere).unflatten(1, tuple(ids.shape))
-            unmasked[:, rows] = seen[:, : max(0, count - rows.start)]
-            inputs = encoder.tensor(masks.inputs[rows])
-            for layer, after in enumerate(seen):
-                impact[:, layer, rows] = _distances(unmasked[layer, inputs], after)
-
-        encoder.in_batches(len(masks), stack.length, work)
-        by_pass = impact[:, :, count:].cpu().numpy()
-        return [
-            pieces.pooling() @ by_pass[:, :, masks.inputs[count:] == index].swapaxes(-1, -2)
-            for index, pieces in enumerate(stack.inputs)
-        ]
+    def _name(self, on_words: np.ndarray, on_start: np.ndarray) -> Arrays:
+        """From (metrics, layers, words, words) and (metrics, layers, words)."""
+        if self.probability:
+            return {"probability": on_words[0, 0]}
+        names, arrays = (*DISTANCES, *self.per_word), (*on_words, *on_start.swapaxes(1, 2))
+        return dict(zip(names, arrays, strict=True))
 
 
 @methods.register("perturbed_masking")
 @dataclass(frozen=True)
-class PerturbedMasking(Method):
+class PerturbedMasking(AtLayer):
     """With word i masked, how far masking word j too moves i's state (Wu et al. 2020)."""
 
     layer: int = -1
@@ -137,7 +132,9 @@ class PerturbedMasking(Method):
         require_positive("max_words", self.max_words)
 
     def check(self, encoder: Encoder) -> None:
-        require_index("layer", self.layer, 1, encoder.layers, encoder)
+        reason = "it reads a masked word's state, and such a model never learned to fill one in"
+        require_both_directions(encoder, "Perturbed masking", reason)
+        super().check(encoder)
         if self.metric == "probability":
             require_lm_head(encoder, "the probability metric")
             if self.layer not in (-1, encoder.layers):
@@ -151,37 +148,13 @@ class PerturbedMasking(Method):
             )
 
     def passes(self) -> tuple[Passes, ...]:
-        return (PairMasks(self.metric == "probability"),)
+        return (PairMasks(self.metric == "probability", depth=self.depth),)
 
     def matrix(self, measured: Measured, words: Words) -> np.ndarray:
-        return self._select(measured)[0]
+        values = measured[self.passes()[0]][self.metric]
+        return values if self.metric == "probability" else values[self.index]
 
     def start_impact(self, measured: Measured, words: Words) -> np.ndarray | None:
-        return None if self.metric == "probability" else self._select(measured)[1].diagonal()
-
-    def _select(self, measured: Measured) -> np.ndarray:
-        values = measured[self.passes()[0]]
         if self.metric == "probability":
-            return values[:, 0, 0]
-        return values[:, DISTANCES.index(self.metric), from_one(self.layer)]
-
-
-@methods.register("occlusion")
-@dataclass(frozen=True)
-class Occlusion(Method):
-    """How far masking word j alone moves the state of word i, which stays visible."""
-
-    layer: int = -1
-    metric: str = "euclidean"
-
-    def __post_init__(self) -> None:
-        require_choice("metric", self.metric, DISTANCES)
-
-    def check(self, encoder: Encoder) -> None:
-        require_index("layer", self.layer, 1, encoder.layers, encoder)
-
-    def passes(self) -> tuple[Passes, ...]:
-        return (SingleMasks(),)
-
-    def matrix(self, measured: Measured, words: Words) -> np.ndarray:
-        return measured[SingleMasks()][DISTANCES.index(self.metric), from_one(self.layer)]
+            return None
+        return measured[self.passes()[0]][f"start_{self.metric}"][:, self.index]

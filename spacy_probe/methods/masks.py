@@ -1,34 +1,37 @@
-"""Which pieces each pass masks, and the batches that this makes."""
+"""Which pieces each pass hides."""
 
 from typing import NamedTuple
 
 import numpy as np
-from torch import Tensor
 
 from ..models import Encoder, Stack
+from ..models.objectives import Question
 from ..models.pieces import NO_WORD
+from ..models.rows import Rows
 
 NOTHING = -2  # a unit that no piece belongs to
 
 
-class Batch(NamedTuple):
-    ids: Tensor  # (rows, length), with mask tokens in place
-    row: np.ndarray  # (masked,): each masked piece's row in this batch,
+class Hidden(NamedTuple):
+    """A batch of passes, and where each of its hidden pieces is."""
+
+    rows: Rows
+    row: np.ndarray  # (hidden,): its row in the batch,
     position: np.ndarray  # its position in that row,
-    truth: Tensor  # the piece that it hides,
-    read: Tensor  # and its index in the flattened batch
+    input: np.ndarray  # and the input of the stack that the row is made of
 
 
 class Masks:
-    """A list of passes over a stack. Each masks up to two units, which are words or pieces."""
+    """A list of passes over a stack. Each hides up to two units, which are words or pieces."""
 
     def __init__(
         self, stack: Stack, unit_of: np.ndarray, inputs: np.ndarray, units: np.ndarray
     ) -> None:
         self.stack = stack
-        self.unit_of = unit_of  # (inputs, length): each piece's unit
+        self.unit_of = unit_of  # (inputs, width): each piece's unit
         self.inputs = inputs  # (passes,)
         self.units = units  # (passes, 1 or 2)
+        self.lengths = stack.lengths[inputs]
 
     def __len__(self) -> int:
         return len(self.inputs)
@@ -38,16 +41,15 @@ class Masks:
         """One pass for each word, or for each piece of a word."""
         if unit == "piece":
             inputs, units = np.nonzero(stack.owners != NO_WORD)
-            unit_of = np.broadcast_to(np.arange(stack.length), stack.ids.shape)
+            unit_of = np.broadcast_to(np.arange(stack.width), stack.ids.shape)
             return cls(stack, unit_of, inputs, units[:, None])
-        sizes = np.array([len(pieces.words) for pieces in stack.inputs])
-        inputs, units = np.nonzero(np.arange(sizes.max()) < sizes[:, None])
+        inputs, units = np.nonzero(np.arange(stack.sizes.max()) < stack.sizes[:, None])
         return cls(stack, stack.owners, inputs, units[:, None])
 
     @classmethod
     def pairs(cls, stack: Stack) -> "Masks":
         """One pass for each unordered pair of words."""
-        pairs = [np.transpose(np.triu_indices(len(pieces.words), 1)) for pieces in stack.inputs]
+        pairs = [np.transpose(np.triu_indices(size, 1)) for size in stack.sizes]
         inputs = np.repeat(np.arange(len(pairs)), [len(some) for some in pairs])
         return cls(stack, stack.owners, inputs, np.concatenate(pairs))
 
@@ -57,14 +59,22 @@ class Masks:
         units = np.concatenate([np.full((count, self.units.shape[1]), NOTHING), self.units])
         return Masks(self.stack, self.unit_of, np.r_[np.arange(count), self.inputs], units)
 
-    def batch(self, encoder: Encoder, rows: slice) -> Batch:
-        inputs = self.inputs[rows]
+    def hide(self, encoder: Encoder, part: slice) -> Hidden:
+        inputs, chosen = self.inputs[part], self._chosen(part)
         ids = self.stack.ids[inputs]
-        row, position = np.nonzero(
-            (self.unit_of[inputs][:, :, None] == self.units[rows][:, None]).any(-1)
-        )
-        truth = ids[row, position]
-        ids[row, position] = encoder.mask_id
-        read = row * self.stack.length + position
-        move = encoder.tensor
-        return Batch(move(ids), row, position, move(truth), move(read))
+        rows = encoder.objective.hide(ids, self.lengths[part], chosen, encoder.device)
+        row, position = np.nonzero(chosen)
+        return Hidden(rows, row, position, inputs[row])
+
+    def ask(self, encoder: Encoder, part: slice) -> Question:
+        """The batch that has the model predict these passes' units."""
+        ids = self.stack.ids[self.inputs[part]]
+        return encoder.objective.ask(ids, self.lengths[part], self._chosen(part), encoder.device)
+
+    def asked_lengths(self, encoder: Encoder) -> np.ndarray:
+        return encoder.objective.asked_lengths(self.lengths, self._chosen(slice(None)))
+
+    def _chosen(self, part: slice) -> np.ndarray:
+        """(passes, width): whether the pass hides the piece."""
+        unit_of = self.unit_of[self.inputs[part]]
+        return np.any([unit_of == unit[:, None] for unit in self.units[part].T], axis=0)

@@ -111,8 +111,8 @@ def test_attention_and_rollout(encoder, tiny_folder):
     first, second = ((layer.mean(0) + np.eye(len(ids))) / 2 for layer in weights)
     for name, options, by_piece in [
         ("attention", {"layer": 1, "head": 2}, weights[0][1]),
-        ("attention", {}, weights[1].mean(0)),
-        ("attention_rollout", {}, second @ first),
+        ("attention", {"layer": -1}, weights[1].mean(0)),
+        ("attention_rollout", {"layer": 2}, second @ first),
     ]:
         means = plain.matrix(lambda _, __, position, rows=by_piece: rows[position], WORDS)
         assert_close(matrix(encoder, name, **options), means * np.bincount(owners[1:-1]))

@@ -42,19 +42,21 @@ def test_a_description_builds_the_same_method(name):
 
 def test_a_head_that_only_looks_at_its_neighbour_is_ignored():
     next_word, far = np.eye(4, k=1), np.eye(4, k=3) + np.eye(4, k=-2)
-    measured = {AttentionWeights(): np.array([[next_word, far, np.ones((4, 4))]])}
+    measured = {AttentionWeights(): {"heads": np.array([[next_word, far]])}}
     assert_close(method("nonlocal_attention").matrix(measured, list("abcd")), far)
 
 
 def test_the_side_of_function_words_is_read_from_the_model_and_mirrors():
-    words, rarity = list("abcd"), np.diag([0.0, 9, 0, 9])
+    words, rarity = list("abcd"), np.array([0.0, 9, 0, 9])
     looks_left = np.eye(4, k=-1) + 0.1
-    priors = method("priors", method="distance", side="attention", next_word_bonus=0)
+    priors = method(
+        "priors", method="distance", side=method("attention", layer=1), next_word_bonus=0
+    )
 
     def scores(order):
         measured = {
-            Rarity(): np.array([rarity[order, order]] * 2),
-            AttentionWeights(): np.array([[looks_left[order, order]] * 2]),
+            Rarity(): dict.fromkeys(Rarity.per_word, rarity[order]),
+            AttentionWeights(): {"heads": np.array([[looks_left[order, order]]])},
         }
         return priors.matrix(measured, words)
 
