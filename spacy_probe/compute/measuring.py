@@ -1,42 +1,22 @@
 """Running methods over many sentences: check all first, reuse what is cached, batch the rest."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import partial
-from itertools import groupby
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-import torch
 from tqdm.auto import tqdm
 
 from ..common.impact import Impact
-from ..common.words import Words, visible
+from ..common.words import Text, Words, visible
 from ..errors import ProbeError
-from ..methods import Method, Passes
-from ..models import Encoder, Pieces, Stack
-from ..models.encoder import guard_fork
-from ..models.pieces import join_windows
+from ..methods import Method
+from ..methods.passes import Arrays, Catalogue, Measured, Passes
+from ..models import Encoder, Pieces
 from .cache import Cache, cache_key
+from .jobs import Executor, Job, JobResult, in_process, plan_jobs, run_job
 
-_BATCHES_PER_JOB = 8  # a job is what an interrupted run loses, and what one GPU sync covers
-
-Key = tuple[str, ...]  # a sentence's visible words
-
-
-@dataclass(frozen=True)
-class Job:
-    """Sentences of one length that all still need the same passes."""
-
-    passes: tuple[Passes, ...]
-    sentences: list[list[Pieces]]  # each sentence's windows
-    keys: list[Key]
-    cost: int
-
-
-JobResult = list[dict[Passes, np.ndarray]]
-Executor = Callable[[Encoder, Sequence[Job]], Iterable[tuple[Job, JobResult]]]
+__all__ = ["Executor", "Job", "JobResult", "in_process", "measure", "run_job", "run_passes"]
 
 
 class Measurement(NamedTuple):
@@ -44,22 +24,11 @@ class Measurement(NamedTuple):
     reused: int  # sentences that the cache had whole
 
 
-def run_job(encoder: Encoder, job: Job) -> JobResult:
-    guard_fork()
-    windows = [window for sentence in job.sentences for window in sentence]
-    stacks = [Stack(list(same)) for _, same in groupby(windows, lambda w: len(w.ids))]
-    results: JobResult = [{} for _ in job.sentences]
-    with torch.inference_mode(False), torch.no_grad():
-        for passes in job.passes:
-            values = (value for stack in stacks for value in passes.run(encoder, stack))
-            for result, sentence in zip(results, job.sentences, strict=True):
-                result[passes] = join_windows(sentence, [next(values) for _ in sentence])
-    return results
+class Corpus(NamedTuple):
+    """The distinct sentences, without their blank words."""
 
-
-def in_process(encoder: Encoder, jobs: Sequence[Job]) -> Iterator[tuple[Job, JobResult]]:
-    for job in jobs:
-        yield job, run_job(encoder, job)
+    places: dict[Text, list[int]]  # where each occurs
+    windows: dict[Text, list[Pieces]]
 
 
 def measure(
@@ -77,30 +46,110 @@ def measure(
     Blank words are hidden from the model, and have zero rows and columns. `names` label the
     sentences in error messages.
     """
-    places, windows = prepare(encoder, methods, sentences, names)
-    wanted = tuple(dict.fromkeys(passes for method in methods for passes in method.passes()))
+    methods = [method.resolved(encoder) for method in methods]
+    corpus = prepare(encoder, methods, sentences, names)
+    wanted = [passes for method in methods for passes in method.passes()]
     impacts: list[dict[int, Impact]] = [{} for _ in methods]
-    key = partial(_key, encoder)
-
-    def finish(words: Key, measured: dict[Passes, np.ndarray]) -> None:
-        for method, found in zip(methods, impacts, strict=True):
-            for index in places[words]:
-                found[index] = _impact(method, measured, words, sentences[index])
-
     reused = 0
-    partly: dict[Key, dict[Passes, np.ndarray]] = {}
-    pending: dict[tuple[Passes, ...], list[Key]] = defaultdict(list)
-    for words, inputs in windows.items():
-        stored = {passes: cache.load(key(passes, inputs)) for passes in wanted} if cache else {}
-        known = {passes: values for passes, values in stored.items() if values is not None}
-        if words and len(known) < len(wanted):
-            partly[words] = known
-            pending[tuple(passes for passes in wanted if passes not in known)].append(words)
-        else:
-            finish(words, known)
-            reused += len(places[words]) if known else 0
+    for text, measured, was_cached in _results(encoder, wanted, corpus, cache, progress, executor):
+        reused += was_cached * len(corpus.places[text])
+        for method, found in zip(methods, impacts, strict=True):
+            for index in corpus.places[text]:
+                found[index] = _impact(method, measured, text, sentences[index])
+    return Measurement([[found[i] for i in range(len(sentences))] for found in impacts], reused)
 
-    jobs = [job for item in pending.items() for job in _jobs(encoder, *item, windows)]
+
+def run_passes(
+    encoder: Encoder,
+    passes: Sequence[Passes],
+    sentences: Sequence[Words],
+    *,
+    cache: Cache | None = None,
+    progress: bool = False,
+    executor: Executor = in_process,
+) -> Iterator[tuple[list[int], Text, Measured]]:
+    """Each distinct sentence's places, visible words and arrays, as they become ready.
+
+    A sentence without a visible word is left out.
+    """
+    corpus = prepare(encoder, [], sentences, None)
+    for text, measured, _ in _results(encoder, passes, corpus, cache, progress, executor):
+        if text:
+            yield corpus.places[text], text, measured
+
+
+def prepare(
+    encoder: Encoder,
+    methods: Sequence[Method],
+    sentences: Sequence[Words],
+    names: Sequence[str] | None,
+) -> Corpus:
+    """Check the methods and every sentence, before any work is done."""
+    for method in methods:
+        method.check(encoder)
+    places: dict[Text, list[int]] = defaultdict(list)
+    for index, words in enumerate(sentences):
+        places[_shown(Text.of(words))].append(index)
+    windows = {
+        text: _split(encoder, methods, text, names[at[0]] if names else None)
+        for text, at in places.items()
+    }
+    return Corpus(places, windows)
+
+
+def _shown(text: Text) -> Text:
+    """The visible words. Whitespace among the blank ones between two of them becomes a space."""
+    kept = visible(text)
+    if len(kept) == len(text):
+        return text
+    spaces = [
+        any(text.spaces[at:following]) or any(map(str.isspace, "".join(text[at + 1 : following])))
+        for at, following in zip(kept, [*kept[1:], len(text)], strict=False)
+    ]
+    return Text(tuple(text[at] for at in kept), tuple(spaces))
+
+
+def _split(
+    encoder: Encoder, methods: Sequence[Method], text: Text, name: str | None
+) -> list[Pieces]:
+    try:
+        for method in methods:
+            method.check_length(len(text))
+        return encoder.split(text)
+    except ProbeError as error:
+        label = f"{name} " if name else ""
+        opening = " ".join(text[:6])[:60]
+        raise ProbeError(f"Cannot parse sentence {label}({opening!r}...): {error}") from None
+
+
+def _results(
+    encoder: Encoder,
+    wanted: Iterable[Passes],
+    corpus: Corpus,
+    cache: Cache | None,
+    progress: bool,
+    executor: Executor,
+) -> Iterator[tuple[Text, Measured, bool]]:
+    """Each sentence's arrays, and whether the cache had them all."""
+    catalogue = Catalogue(wanted)
+    store = _Store(encoder, catalogue.passes, cache)
+    pending: dict[tuple[int, ...], dict[Text, list[Pieces]]] = defaultdict(dict)
+    partly: dict[Text, dict[int, Arrays]] = {}
+    reused = 0
+    for text, windows in corpus.windows.items():
+        known = store.load(windows) if text else {}
+        lacking = tuple(number for number in range(len(catalogue.passes)) if number not in known)
+        if text and lacking:
+            pending[lacking][text], partly[text] = windows, known
+        else:
+            reused += bool(known) * len(corpus.places[text])
+            yield text, Measured(catalogue, known), bool(known)
+
+    jobs = [
+        job
+        for lacking, sentences in pending.items()
+        for job in plan_jobs(encoder, tuple(catalogue.passes[n] for n in lacking), sentences)
+    ]
     with tqdm(
         total=sum(job.cost for job in jobs),
         disable=not (progress and jobs),
@@ -109,74 +158,45 @@ def measure(
         smoothing=0.05,
     ) as bar:
         for job, results in executor(encoder, jobs) if jobs else ():
-            for words, result in zip(job.keys, results, strict=True):
-                if cache:
-                    for passes, values in result.items():
-                        cache.store(key(passes, windows[words]), values)
-                finish(words, partly.pop(words) | result)
+            numbers = [catalogue.number(passes) for passes in job.passes]
+            for text, windows, result in zip(job.keys, job.sentences, results, strict=True):
+                fresh = dict(zip(numbers, result, strict=True))
+                store.save(windows, fresh)
+                yield text, Measured(catalogue, partly.pop(text) | fresh), False
             bar.update(job.cost)
-    return Measurement([[found[i] for i in range(len(sentences))] for found in impacts], reused)
 
 
-def prepare(
-    encoder: Encoder,
-    methods: Sequence[Method],
-    sentences: Sequence[Words],
-    names: Sequence[str] | None,
-) -> tuple[dict[Key, list[int]], dict[Key, list[Pieces]]]:
-    """Check everything, and give each distinct sentence's places in the corpus and its windows."""
-    for method in methods:
-        method.check(encoder)
-    places: dict[Key, list[int]] = defaultdict(list)
-    for index, words in enumerate(sentences):
-        places[tuple(words[position] for position in visible(words))].append(index)
-    return places, {
-        words: _split(encoder, methods, words, names[at[0]] if names else None)
-        for words, at in places.items()
-    }
+class _Store:
+    """The cache, by sentence and by the number of the passes."""
+
+    def __init__(self, encoder: Encoder, passes: Sequence[Passes], cache: Cache | None) -> None:
+        self.encoder, self.passes, self.cache = encoder, passes, cache
+        self.identities = {
+            n: each.identity() for n, each in enumerate(passes) if cache and each.cached
+        }
+
+    def load(self, windows: list[Pieces]) -> dict[int, Arrays]:
+        found = {}
+        for number, key in self._keys(windows).items():
+            stored = self.cache and self.cache.load(key)
+            if stored and (arrays := self.passes[number].restore(stored, self.encoder)):
+                found[number] = arrays
+        return found
+
+    def save(self, windows: list[Pieces], results: dict[int, Arrays]) -> None:
+        for number, key in self._keys(windows).items():
+            if self.cache and number in results:
+                self.cache.store(key, results[number])
+
+    def _keys(self, windows: list[Pieces]) -> dict[int, str]:
+        if not self.identities:
+            return {}
+        model = (self.encoder.checkpoint.fingerprint, self.encoder.precision)
+        inputs = [(w.words, w.ids.tolist(), w.owners.tolist(), w.first) for w in windows]
+        return {n: cache_key(*model, identity, inputs) for n, identity in self.identities.items()}
 
 
-def _split(
-    encoder: Encoder, methods: Sequence[Method], words: Words, name: str | None
-) -> list[Pieces]:
-    try:
-        for method in methods:
-            method.check_length(len(words))
-        return encoder.split(words)
-    except ProbeError as error:
-        label = f"{name} " if name else ""
-        opening = " ".join(words[:6])[:60]
-        raise ProbeError(f"Cannot parse sentence {label}({opening!r}...): {error}") from None
-
-
-def _key(encoder: Encoder, passes: Passes, windows: list[Pieces]) -> str:
-    inputs = [(w.words, w.ids.tolist(), w.owners.tolist(), w.first) for w in windows]
-    return cache_key(encoder.checkpoint.fingerprint, encoder.precision, passes.identity(), inputs)
-
-
-def _jobs(
-    encoder: Encoder,
-    passes: tuple[Passes, ...],
-    keys: list[Key],
-    windows: dict[Key, list[Pieces]],
-) -> Iterator[Job]:
-    """Short sentences first, those of equal length together up to a few batches' worth."""
-
-    def length(words: Key) -> int:
-        return sum(len(window.ids) for window in windows[words])
-
-    for _, same in groupby(sorted(keys, key=length), length):
-        group = list(same)
-        costs = [sum(p.cost(w) for p in passes for w in windows[words]) for words in group]
-        size = max(1, _BATCHES_PER_JOB * encoder.token_budget // max(costs))
-        for first in range(0, len(group), size):
-            some = group[first : first + size]
-            yield Job(passes, [windows[w] for w in some], some, sum(costs[first : first + size]))
-
-
-def _impact(
-    method: Method, measured: dict[Passes, np.ndarray], seen: Words, words: Words
-) -> Impact:
+def _impact(method: Method, measured: Measured, seen: Text, words: Words) -> Impact:
     """The method's matrix over the words it has seen, spread out over all words."""
     matrix = np.zeros((len(words), len(words)), np.float32)
     if len(seen) < 2:
@@ -184,8 +204,8 @@ def _impact(
     values = method.matrix(measured, seen)
     if values.shape != (len(seen), len(seen)):
         raise ProbeError(f"{method} gave a matrix of shape {values.shape} for {len(seen)} words.")
-    positions = visible(words)
-    matrix[np.ix_(positions, positions)] = values
+    positions = np.arange(len(words)) if len(seen) == len(words) else np.array(visible(words))
+    matrix[positions[:, None], positions] = values
     np.fill_diagonal(matrix, 0)
     if not np.isfinite(matrix).all():
         raise ProbeError(f"{method} gave values that are not finite for {' '.join(seen)[:60]!r}.")

@@ -34,10 +34,10 @@ def test_batching_and_order_change_nothing(encoder, name):
 def test_short_sentences_share_batches_within_the_budget(encoder, monkeypatch):
     shapes, trace = [], encoder.network.trace
     monkeypatch.setattr(
-        encoder.network, "trace", lambda e, r: shapes.append(e.shape) or trace(e, r)
+        encoder.network, "trace", lambda *given: shapes.append(given[0].shape) or trace(*given)
     )
     measure(encoder, [method("saliency")], [["we", "saw", str(n)] for n in range(100)])
-    assert [shape[:2] for shape in shapes] == [(100, 5)] * 3
+    assert [shape[0] for shape in shapes] == [500] * 3
 
 
 def test_blank_words_change_no_other_entry(encoder):
@@ -70,7 +70,7 @@ def test_the_cache_is_keyed_by_all_that_matters(encoder, tiny_folder, tmp_path):
     cased = load_checkpoint(tiny_folder, tokenizer_config={"do_lower_case": False})
     assert reused(Encoder(cased)) == 0
     reduced = Encoder(encoder.checkpoint)
-    reduced.precision = "bfloat16"
+    reduced.network, reduced.precision = encoder.network, "bfloat16"
     assert reused(reduced) == 0
 
 
