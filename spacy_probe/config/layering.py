@@ -12,7 +12,6 @@ from confection import Config, ConfigValidationError
 
 from ..common.files import StrPath
 from ..errors import ProbeError, require_choice
-from ..evaluation.scoring import Scoring
 from ..treebank.sources import read_sources
 
 Section = dict[str, Any]
@@ -44,11 +43,9 @@ def read_config(path: StrPath, sections: tuple[str, ...]) -> Section:
     return {name: config.get(name, {}) for name in sections}
 
 
-def layered_config(
-    protocol: str | None, config: StrPath | None, *more: Section, defaults: Section | None = None
-) -> Section:
+def layered_config(protocol: str | None, config: StrPath | None, *more: Section) -> Section:
     """The `probe` and `scoring` sections. Each layer overrides those before it."""
-    layers = [defaults or {}]
+    layers: list[Section] = []
     if protocol is not None:
         require_choice("protocol", protocol, protocols())
         layers.append(Config().from_str(shipped("protocols", f"{protocol}.cfg")))
@@ -56,7 +53,7 @@ def layered_config(
         layers.append(read_config(config, ("probe", "scoring")))
     merged: Section = {"probe": {}, "scoring": {}}
     for layer in (*layers, *more):
-        merged = _merge(merged, layer)
+        merged = merge(merged, layer)
     return merged
 
 
@@ -67,7 +64,7 @@ def nested(overrides: Mapping[str, Any]) -> Section:
         keys = dotted.split(".")
         for key in reversed(keys if keys[0] in ("probe", "scoring") else ["probe", *keys]):
             value = {key: value}
-        section = _merge(section, value)
+        section = merge(section, value)
     return section
 
 
@@ -80,12 +77,7 @@ def require_known(section: Mapping[str, Any], name: str, known: Any) -> None:
         require_choice(f"{name} setting", key, names)
 
 
-def scoring_of(config: Section) -> Scoring:
-    require_known(config["scoring"], "scoring", Scoring)
-    return Scoring(**config["scoring"])
-
-
-def _merge(base: Section, layer: Mapping[str, Any]) -> Section:
+def merge(base: Section, layer: Mapping[str, Any]) -> Section:
     """Sections merge, but naming another method or decoder drops the old one's options."""
     merged = dict(base)
     for key, value in layer.items():
@@ -95,6 +87,6 @@ def _merge(base: Section, layer: Mapping[str, Any]) -> Section:
             old = merged.get(key)
             old = old if isinstance(old, Mapping) else {}
             renamed = any(k.startswith("@") and old.get(k) != v for k, v in value.items())
-            value = _merge({} if renamed else dict(old), value)
+            value = merge({} if renamed else dict(old), value)
         merged[key] = value
     return merged

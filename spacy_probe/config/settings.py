@@ -1,5 +1,6 @@
 """The settings of a probe: defaults, then a protocol, a config file, options and overrides."""
 
+import inspect
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -8,27 +9,34 @@ from .. import registry
 from ..common.files import StrPath
 from ..decoders import Decoder
 from ..errors import require_choice, require_positive
-from ..evaluation.scoring import Scoring
 from ..methods import Method
+from ..models import load_checkpoint
 from ..models.linear import PRECISIONS
-from .layering import layered_config, nested, require_known, scoring_of
+from .layering import Section, layered_config, merge, nested, require_known
 
+DEFAULTS = {
+    "model": {},
+    "method": "saliency",
+    "decoder": "eisner",
+    "precision": "float32",
+    "token_budget": None,
+}
 _MODELS = {"en": "google-bert/bert-base-cased", "zh": "google-bert/bert-base-chinese"}
 _MULTILINGUAL = "google-bert/bert-base-multilingual-cased"
-_MODEL_SETTINGS = ("name", "revision", "random_seed", "tokenizer_config")
+_MODEL_SETTINGS = list(inspect.signature(load_checkpoint).parameters)
 
 
 @dataclass(frozen=True)
 class Settings:
-    model: dict[str, Any]  # the arguments of `load_checkpoint`
+    model: Section  # the arguments of `load_checkpoint`
     method: Method
     decoder: Decoder
     precision: str
     token_budget: int | None
-    scoring: Scoring
+    scoring: Section  # the conventions that a protocol or config asks for
     protocol: str | None
 
-    def describe(self) -> dict[str, Any]:
+    def describe(self) -> Section:
         return {
             "protocol": self.protocol,
             "method": registry.methods.describe(self.method),
@@ -46,29 +54,26 @@ def load_settings(
     **options: Any,
 ) -> Settings:
     """`options` are the keys of the `[probe]` section. None leaves one unset."""
-    defaults = {
-        "model": _MODELS.get(lang, _MULTILINGUAL),
-        "method": "saliency",
-        "decoder": "eisner",
-        "precision": "float32",
-        "token_budget": None,
-    }
     given = {"probe": {key: value for key, value in options.items() if value is not None}}
-    merged = layered_config(
-        protocol, config, given, nested(overrides or {}), defaults={"probe": defaults}
-    )
-    probe = merged["probe"]
-    require_known(probe, "probe", list(defaults))
-    require_known(probe["model"], "model", _MODEL_SETTINGS)
+    merged = layered_config(protocol, config, given, nested(overrides or {}))
+    require_known(merged["probe"], "probe", list(DEFAULTS))
+    probe = merge(merge({}, DEFAULTS), merged["probe"])
     require_choice("precision", probe["precision"], PRECISIONS)
-    if (budget := probe.get("token_budget")) is not None:
-        require_positive("token_budget", budget)
+    if probe["token_budget"] is not None:
+        require_positive("token_budget", probe["token_budget"])
     return Settings(
-        model={**probe["model"], "name": str(probe["model"]["name"])},
+        model=_model(probe["model"], lang),
         method=registry.methods.build(probe["method"]),
         decoder=registry.decoders.build(probe["decoder"]),
         precision=probe["precision"],
-        token_budget=budget,
-        scoring=scoring_of(merged),
+        token_budget=probe["token_budget"],
+        scoring=merged["scoring"],
         protocol=protocol,
     )
+
+
+def _model(section: Section, lang: str) -> Section:
+    require_known(section, "model", _MODEL_SETTINGS)
+    model = {key: value for key, value in section.items() if value is not None}
+    model.setdefault("name", _MODELS.get(lang, _MULTILINGUAL))
+    return model | {key: str(model[key]) for key in ("name", "revision", "lm_head") if key in model}

@@ -1,6 +1,7 @@
 import pytest
+from helpers import SAMPLE
 
-from spacy_probe import ProbeError, registry
+from spacy_probe import ProbeError, evaluate, registry
 from spacy_probe.config.layering import protocols
 from spacy_probe.config.settings import load_settings
 from spacy_probe.decoders import reads_gold
@@ -23,7 +24,7 @@ def test_each_layer_overrides_the_one_before(tmp_path):
     assert settings.model == {"name": "google-bert/bert-base-uncased"}
     assert (settings.method.layer, settings.method.metric) == (6, "cosine")
     assert settings.describe()["decoder"] == {"@probe_decoders": "mst"}
-    assert settings.scoring.undirected == "predicted"
+    assert settings.scoring["undirected"] == "predicted"
 
 
 def test_naming_the_protocols_own_part_keeps_its_options():
@@ -52,4 +53,4 @@ def test_a_model_can_be_given_by_name_anywhere(tmp_path):
 def test_bad_configs(tmp_path, text, message):
     (tmp_path / "own.cfg").write_text(text)
     with pytest.raises(ProbeError, match=message):
-        load_settings(config=tmp_path / "own.cfg")
+        evaluate(SAMPLE, config=tmp_path / "own.cfg")
