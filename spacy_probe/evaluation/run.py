@@ -1,6 +1,6 @@
 """The result of an evaluation: gold sentences, predicted heads, and where they came from."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from importlib import metadata
@@ -10,13 +10,13 @@ from typing import Any
 
 import numpy as np
 
-from ..common.files import StrPath
 from ..common.impact import Impact
+from ..config.labels import gold_note
+from ..config.layering import require_known
 from ..errors import ProbeError
-from ..treebank import Sentence, Treebank, promote_function_words, read_treebank
-from ..treebank.writer import READS_GOLD
+from ..treebank import Sentence, Treebank, promote_function_words
+from .degeneracy import hub_share, is_degenerate
 from .scoring import Gold, Scoring, System, baselines
-from .scoring.baselines import GIVEN_ROOT
 
 _LIBRARIES = (
     "spacy-probe spacy spacy-transformers thinc torch transformers tokenizers captum conllu numpy"
@@ -32,7 +32,8 @@ class Run:
     sentences: list[Sentence] = field(repr=False)
     heads: list[np.ndarray] = field(repr=False)
     scoring: Scoring = field(default_factory=Scoring)
-    reads_gold: bool = False
+    given_root: bool = False
+    fitted_to_gold: bool = False
     impacts: list[Impact] | None = field(default=None, repr=False)
     controls: dict[str, list[np.ndarray]] = field(default_factory=dict, repr=False)
     record: dict[str, Any] = field(default_factory=dict, repr=False)
@@ -42,9 +43,27 @@ class Run:
         return Gold(self.sentences)
 
     @property
+    def reads_gold(self) -> bool:
+        return self.given_root or self.fitted_to_gold
+
+    @property
+    def gold_note(self) -> str:
+        """How the run read gold, ready to follow a name. Empty if it did not."""
+        return gold_note(self.given_root, self.fitted_to_gold)
+
+    @property
     def label(self) -> str:
-        """The name, and a warning if the run read gold."""
-        return self.name + GIVEN_ROOT * self.reads_gold
+        return self.name + self.gold_note
+
+    @cached_property
+    def warnings(self) -> list[str]:
+        """What a reader must know before trusting the scores."""
+        if not is_degenerate(self.heads):
+            return []
+        return [
+            f"These trees are degenerate: {hub_share(self.heads):.0%} of words hang under one token"
+            " of their sentence, so the scores say little about syntax."
+        ]
 
     @cached_property
     def model(self) -> System:
@@ -54,7 +73,7 @@ class Run:
     def systems(self) -> list[System]:
         """The model, its controls and the baselines."""
         controls = [self._system(name, "control", heads) for name, heads in self.controls.items()]
-        return [self.model, *controls, *baselines(self.gold, self.reads_gold)]
+        return [self.model, *controls, *baselines(self.gold, self.given_root)]
 
     def require_impacts(self) -> list[Impact]:
         if self.impacts is None:
@@ -71,15 +90,57 @@ class Run:
         return ids.index(sentence_id)
 
     def _system(self, name: str, kind: str, heads: list[np.ndarray]) -> System:
-        label = name + GIVEN_ROOT * self.reads_gold
-        return System(label, kind, self.reads_gold, np.concatenate(heads))
+        return System(name + self.gold_note, kind, self.reads_gold, np.concatenate(heads))
 
 
 def with_distinct_names(runs: Sequence[Run]) -> list[Run]:
-    """Number the runs if any two share a name."""
-    if len({run.name for run in runs}) == len(runs):
-        return list(runs)
-    return [replace(run, name=f"{number}: {run.name}") for number, run in enumerate(runs, start=1)]
+    """Runs that share a name get what their records differ in, or failing that a number."""
+    names = []
+    for run in runs:
+        namesakes = [_facts(other) for other in runs if other.name == run.name]
+        differences = [
+            f"{fact} {value}"
+            for fact, value in _facts(run).items()
+            if any(other.get(fact) != value for other in namesakes)
+        ]
+        # Other weights are the one difference worth naming only where there is no plainer one.
+        plain = [text for text in differences if not text.startswith("weights ")] or differences
+        names.append(run.name + (f" ({', '.join(plain)})" if plain else ""))
+    if len(set(names)) < len(names):
+        names = [f"{number}: {name}" for number, name in enumerate(names, start=1)]
+    return [
+        run if name == run.name else replace(run, name=name)
+        for run, name in zip(runs, names, strict=True)
+    ]
+
+
+def _facts(run: Run) -> dict[str, Any]:
+    """What can tell two runs apart, in words fit for a label."""
+    model, settings = run.record.get("model", {}), run.record.get("settings", {})
+    source = model.get("name") or run.record.get("predictions", {}).get("path", "")
+    facts = {
+        "treebank": Path(run.record.get("data", {}).get("path", "")).name,
+        "in": Path(
+            model.get("name") or run.record.get("predictions", {}).get("path", "")
+        ).parent.name,
+        "revision": (model.get("revision") or "")[:8],
+        "seed": model.get("random_seed"),
+        "weights": model.get("fingerprint", "")[:8],
+        "precision": settings.get("precision"),
+        **settings.get("decoder", {}),
+        **settings.get("method", {}),
+    }
+    return {
+        fact: value
+        for fact, value in facts.items()
+        if isinstance(value, str | int | float) and value != "" and not fact.startswith("@")
+    }
+
+
+def scoring_of(section: Mapping[str, Any]) -> Scoring:
+    """The conventions that a config's `[scoring]` section asks for."""
+    require_known(section, "scoring", Scoring)
+    return Scoring(**section)
 
 
 def gold_sentences(treebank: Treebank, scoring: Scoring) -> list[Sentence]:
@@ -99,32 +160,6 @@ def describe_data(treebank: Treebank) -> dict[str, Any]:
         },
         "versions": {library: metadata.version(library) for library in _LIBRARIES.split()},
     }
-
-
-def score(
-    gold: StrPath,
-    predicted: StrPath,
-    scoring: Scoring | None = None,
-    limit: int | None = None,
-    every: int = 1,
-) -> Run:
-    """Set any parser's CoNLL-U output beside gold. It holds all of gold, or just the sample."""
-    scoring = scoring or Scoring()
-    whole = read_treebank(gold)
-    treebank = whole.sample(limit, every)
-    sentences = gold_sentences(treebank, scoring)
-    output = read_treebank(predicted, allow_cycles=True)
-    if len(output.sentences) == len(whole.sentences):
-        output = output.sample(limit, every)
-    require_same_words(sentences, output.require_heads("predicted").sentences)
-    return Run(
-        name=Path(predicted).name,
-        sentences=sentences,
-        heads=[np.asarray(sentence.heads) for sentence in output.sentences],
-        scoring=scoring,
-        reads_gold=any(READS_GOLD in sentence.comments for sentence in output.sentences),
-        record={"predictions": {"path": output.path, "md5": output.md5}, **describe_data(treebank)},
-    )
 
 
 def require_same_words(first: list[Sentence], second: list[Sentence]) -> None:

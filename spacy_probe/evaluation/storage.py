@@ -11,8 +11,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..common.files import StrPath, check_outputs, write_files
+from ..common.files import StrPath
 from ..common.impact import Impact
+from ..common.results import json_kind
 from ..errors import ProbeError
 from ..treebank import read_treebank, to_conllu, with_induced_heads
 from . import analysis
@@ -24,6 +25,7 @@ FORMAT_VERSION = 1
 METRICS, GOLD, PREDICTIONS = "metrics.json", "gold.conllu", "predictions.conllu"
 ARRAYS, REPORT = "arrays.npz", "report.html"
 RUN_FILES = (METRICS, GOLD, PREDICTIONS, ARRAYS, REPORT)
+RUN = json_kind("a run", METRICS, "format_version", "reads_gold", "files")
 
 ANALYSES = {
     "scores": analysis.scores,
@@ -60,22 +62,12 @@ def to_json(record: dict[str, Any]) -> str:
     return json.dumps(record, indent=1, ensure_ascii=False, default=str) + "\n"
 
 
-def check_folder(folder: StrPath, *inputs: StrPath) -> None:
-    """Refuse, before the work, a folder that cannot take a run."""
-    check_outputs([Path(folder, name) for name in RUN_FILES], inputs)
-
-
-def save_run(run: Run, folder: StrPath) -> Tables:
-    """Write the run, its tables and its report. A failure leaves the folder as it was."""
-    from ..report import report_html
-
-    check_folder(
-        folder, *(run.record[k]["path"] for k in ("data", "predictions") if k in run.record)
-    )
-    tables = run_tables(run)
-    predictions = map(
-        partial(with_induced_heads, reads_gold=run.reads_gold), run.sentences, run.heads
-    )
+def run_files(run: Run, tables: Tables) -> dict[str, str | bytes]:
+    """By name, the content of every file of the run's folder but the report."""
+    predictions = [
+        with_induced_heads(sentence, heads, run.given_root, run.fitted_to_gold)
+        for sentence, heads in zip(run.sentences, run.heads, strict=True)
+    ]
     stored = {
         GOLD: to_conllu(run.sentences).encode(),
         PREDICTIONS: to_conllu(predictions).encode(),
@@ -85,6 +77,9 @@ def save_run(run: Run, folder: StrPath) -> Tables:
         "format_version": FORMAT_VERSION,
         "name": run.name,
         "reads_gold": run.reads_gold,
+        "given_root": run.given_root,
+        "fitted_to_gold": run.fitted_to_gold,
+        "warnings": run.warnings,
         **run.record,
         "scoring": dataclasses.asdict(run.scoring),
         "controls": list(run.controls),
@@ -94,15 +89,12 @@ def save_run(run: Run, folder: StrPath) -> Tables:
         },
         "files": {name: hashlib.sha256(data).hexdigest() for name, data in stored.items()},
     }
-    files: dict[str, str | bytes] = {
+    return {
         METRICS: to_json(metrics),
         **stored,
         **table_files(tables),
         "tables/words.csv": format_table(analysis.words(run), "csv"),
-        REPORT: report_html([run], [tables]),
     }
-    write_files(folder, files)
-    return tables
 
 
 def load_run(folder: StrPath) -> Run:
@@ -117,7 +109,9 @@ def load_run(folder: StrPath) -> Run:
     sentences = [
         dataclasses.replace(sentence, number=int(number))
         for sentence, number in zip(
-            read_treebank(Path(folder, GOLD)).sentences, arrays["numbers"], strict=True
+            read_treebank(Path(folder, GOLD), allow_masked=True).sentences,
+            arrays["numbers"],
+            strict=True,
         )
     ]
     heads, *controls = (np.split(row, np.cumsum(arrays["sizes"])[:-1]) for row in arrays["heads"])
@@ -127,7 +121,8 @@ def load_run(folder: StrPath) -> Run:
         sentences=sentences,
         heads=heads,
         scoring=Scoring(**metrics["scoring"]),
-        reads_gold=metrics["reads_gold"],
+        given_root=metrics.get("given_root", metrics["reads_gold"]),
+        fitted_to_gold=metrics.get("fitted_to_gold", False),
         impacts=_unpack_impacts(arrays) if "matrices" in arrays else None,
         controls=dict(zip(metrics["controls"], controls, strict=True)),
         record={key: metrics[key] for key in kept if key in metrics},

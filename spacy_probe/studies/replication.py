@@ -9,18 +9,22 @@ from typing import Any
 import pandas as pd
 import srsly
 
-from ..common.files import StrPath, write_file, write_files
+from ..common.files import StrPath
+from ..common.results import Kind, check_results, write_results
+from ..compute.runner import Runner
 from ..config.layering import shipped
-from ..config.settings import load_settings
 from ..errors import ModelUnavailable, ProbeError
 from ..evaluation import analysis
+from ..evaluation.probing import evaluate_probe
 from ..evaluation.run import Run
-from ..evaluation.runner import Runner
-from ..evaluation.storage import Tables, save_run, table_files
+from ..evaluation.storage import Tables, table_files
 from ..evaluation.tables import format_table
+from ..probe import Probe
 from ..report import report_html
 from ..treebank import Treebank, read_treebank
+from .corpus import check_run_folder, save_run
 
+REPLICATION = Kind("a replication", "summary.md", lambda text: text.startswith("# Replication\n"))
 _SHIFT_TABLES = {
     "Tables 1-4": ["dep", "h_u"],
     "Table 6": ["dep"],
@@ -46,17 +50,21 @@ def replicate(
     `model` stands in for every model, and `limit` and `every` take a sample, for a dry run.
     """
     papers, runner = srsly.yaml_loads(shipped("published.yml")), runner or Runner()
+    check_results(output, REPLICATION, ["thesis-*.html", "replication.*", "audit.*"], [assets])
+    for folder in (*Path(output).glob("thesis-*-*"), Path(output, "wu-2020")):
+        check_run_folder(folder)
     treebanks = {
         name: _checked(Path(assets, name), md5).sample(limit, every)
         for name, md5 in papers["checksums"].items()
     }
 
     def run(protocol: str, file: str, name: str | None, folder: str) -> tuple[Run, Tables]:
-        settings = load_settings(protocol=protocol, model=model or name, precision=precision)
-        result = runner.evaluate(treebanks[file], settings)
+        probe = Probe.of("xx", runner, protocol=protocol, model=model or name, precision=precision)
+        result = evaluate_probe(probe, treebanks[file])
         return result, save_run(result, Path(output, folder))
 
     figures: list[Figure] = []
+    pages = {}
     for lang, part in papers["thesis"].items():
         finished, failures = {}, {}
         for label, entry in part["models"].items():
@@ -71,8 +79,8 @@ def replicate(
             raise next(iter(failures.values()))
         figures += _thesis_figures(lang, part, finished)
         runs = [replace(result, name=label) for label, (result, _) in finished.items()]
-        page = report_html(runs, [tables for _, tables in finished.values()])
-        write_file(Path(output, f"thesis-{lang}.html"), page)
+        all_tables = [tables for _, tables in finished.values()]
+        pages[f"thesis-{lang}.html"] = report_html(runs, all_tables, subtype_means=True)
 
     result, tables = run("wu-2020", papers["wu"]["treebank"], papers["wu"]["model"], "wu-2020")
     figures += _wu_figures(papers["wu"], result, tables)
@@ -84,7 +92,7 @@ def replicate(
     summary = f"# Replication\n\n{len(result.sentences)} sentences of each treebank, in {used}"
     summary += f", with {model} in place of every model.\n" if model else ".\n"
     summary += "".join(f"\n## {name}\n\n{format_table(t)}" for name, t in results.items())
-    write_files(output, {"summary.md": summary} | table_files(results, ""))
+    write_results(output, REPLICATION, {"summary.md": summary, **pages, **table_files(results, "")})
     return table
 
 

@@ -1,5 +1,4 @@
 import hashlib
-import json
 import shutil
 
 import pandas as pd
@@ -13,37 +12,6 @@ from spacy_probe.studies import replication
 from spacy_probe.treebank import read_treebank
 
 PUBLISHED = srsly.yaml_loads(shipped("published.yml"))
-
-
-def write_sweep(folder, **options):
-    lines = [f"{key} = {json.dumps(value)}" for key, value in options.items()]
-    (folder / "sweep.cfg").write_text("\n".join(["[sweep]", f'treebanks = ["{SAMPLE}"]', *lines]))
-    return folder / "sweep.cfg"
-
-
-def test_a_sweep_scores_every_combination(cli, run, tiny_folder, tmp_path):
-    methods = ["saliency", {"@probe_methods": "occlusion", "metric": "cosine"}, "priors"]
-    config = write_sweep(
-        tmp_path, models=[tiny_folder], methods=methods, decoders=["eisner", "argmax"]
-    )
-    cli("sweep", config, "--output", tmp_path / "out")
-    table = pd.read_csv(tmp_path / "out/sweep.csv").query("decoder == 'eisner'")
-    assert table[["method", "layer"]].fillna(-1).values.tolist() == [
-        ["saliency", 0], ["saliency", 1],
-        ["occlusion(metric=cosine)", 1], ["occlusion(metric=cosine)", 2],
-        ["priors", -1], ["priors: priors, no model", -1],
-    ]  # fmt: skip
-    assert table.loc[0, "uuas"] == pytest.approx(sp.scores(run).loc[0, "uuas"])
-    assert (tmp_path / "out/report.html").read_text().count("<svg") == 4
-
-
-def test_a_sweep_is_checked_whole_before_it_starts(tiny_folder, tmp_path):
-    config = write_sweep(tmp_path, models=[tiny_folder, str(tmp_path / "absent")])
-    with pytest.raises(sp.ProbeError, match="Cannot load the model"):
-        sp.sweep(config, runner=sp.Runner(tmp_path / "cache"))
-    assert not [*tmp_path.rglob("*.npz")]
-    with pytest.raises(sp.ProbeError, match="Did you mean 'layers'"):
-        sp.sweep(write_sweep(tmp_path, layer=[1]))
 
 
 def test_replicate_checks_its_assets_and_reports_what_it_could_not_run(
