@@ -4,17 +4,16 @@ from typing import TYPE_CHECKING, Any
 
 import spacy
 from spacy.language import Language
-from thinc.api import Model
 
 from . import registry
-from .pipeline.extensions import register_extensions
+from .pipeline.extensions import offer_extensions
 
 if TYPE_CHECKING:
     from .pipeline.component import SaliencyParser
 
-spacy.registry.probe_methods = registry.methods  # type: ignore[attr-defined]
-spacy.registry.probe_decoders = registry.decoders  # type: ignore[attr-defined]
-register_extensions()
+spacy.registry.probe_methods = registry.Blocks("methods")  # type: ignore[attr-defined]
+spacy.registry.probe_decoders = registry.Blocks("decoders")  # type: ignore[attr-defined]
+offer_extensions()
 
 
 @spacy.registry.architectures("spacy_probe.MaskedLM.v1")
@@ -23,22 +22,23 @@ def make_masked_lm(
     revision: str | None = None,
     random_seed: int | None = None,
     tokenizer_config: dict[str, Any] | None = None,
-) -> Model:
-    """Any Hugging Face masked LM. It loads on first use, so a saved pipeline needs no network."""
-    from .pipeline.masked_lm import MaskedLM
-
-    source = {
+    lm_head: Any = None,
+    spacing: str | None = None,
+) -> dict[str, Any]:
+    """A config's `model` block, for any Hugging Face model. The probe loads it on first use."""
+    return {
         "name": name,
         "revision": revision,
         "random_seed": random_seed,
         "tokenizer_config": tokenizer_config,
+        "lm_head": lm_head,
+        "spacing": spacing,
     }
-    return MaskedLM({key: value for key, value in source.items() if value is not None})
 
 
 @Language.factory(
     "saliency_parser",
-    assigns=["token._.induced_head", "span._.impact", "doc._.probes"],
+    assigns=["token._.induced_head", "span._.impact", "span._.arc_probabilities", "doc._.probes"],
     default_config={
         "model": {"@architectures": "spacy_probe.MaskedLM.v1"},
         "protocol": None,
@@ -52,7 +52,7 @@ def make_masked_lm(
 def make_saliency_parser(
     nlp: Language,
     name: str,
-    model: Model,
+    model: Any,
     protocol: str | None,
     method: Any,
     decoder: Any,
@@ -70,4 +70,5 @@ def make_saliency_parser(
         "precision": precision,
         "token_budget": token_budget,
     }
-    return SaliencyParser(name, nlp.lang or "xx", model, options, overwrite)  # type: ignore[arg-type]
+    source = model if isinstance(model, dict) else {"name": model}
+    return SaliencyParser(nlp, name, source, options, overwrite)

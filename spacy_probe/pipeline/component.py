@@ -1,43 +1,56 @@
-"""The `saliency_parser` component."""
+"""The `saliency_parser` component: a `Probe`, applied to Docs and saved with its pipeline."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import srsly
+from spacy.language import Language
 from spacy.pipeline import Pipe
 from spacy.tokens import Doc, Span
 from spacy.training import Example
 from spacy.util import minibatch
+from thinc.api import get_torch_default_device
 
 from ..common.files import StrPath, write_file
-from ..config.settings import load_settings
-from ..decoders import decode, reads_gold
+from ..compute.runner import PipelineRunner
+from ..config.layering import Section, merge
+from ..config.settings import Settings, load_settings
 from ..errors import ProbeError
-from ..treebank.text import split_sentences
-from .masked_lm import MaskedLM, Request
+from ..evaluation.run import scoring_of
+from ..probe import Probe
+from ..treebank.languages import language_code
+from ..treebank.text import require_words, split_sentences
+from .annotate import annotate, may_fill, span_text, treebank_spans
 from .scorer import score_examples
-from .storage import GOLD, PROBES, impact_rows, offsets, set_parse, store, stored_trees
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 class SaliencyParser(Pipe):
     """Induces a tree for each sentence. It reads the words and the sentence boundaries only."""
 
     def __init__(
-        self, name: str, lang: str, model: MaskedLM, options: dict[str, Any], overwrite: bool
+        self, nlp: Language, name: str, model: Section, options: Section, overwrite: bool
     ) -> None:
-        self.name, self.model, self.overwrite = name, model, overwrite
-        self.options = {key: value for key, value in options.items() if value is not None}
-        self.settings = load_settings(lang, model=model.source, **self.options)
-        model.source = self.settings.model
-        if reads_gold(self.settings.decoder):
-            raise ProbeError(
-                "This decoder is given the gold root, which a pipeline never reads. Choose another"
-                " decoder, or run it with `spacy probe evaluate`."
-            )
+        self.nlp, self.name, self.overwrite = nlp, name, overwrite
+        self.lang = language_code(nlp.lang or "xx", strict=False)
+        self.model_options, self.options = (
+            {key: value for key, value in given.items() if value is not None}
+            for given in (model, options)
+        )
+        self.runner = PipelineRunner(str(get_torch_default_device()))
+        self._configure(self.options, self.model_options)
+
+    def _configure(self, options: Section, model: Section) -> None:
+        self.probe = Probe(load_settings(self.lang, model=model, **options), self.runner)
+        self.probe.require_no_gold_root()
+
+    @property
+    def settings(self) -> Settings:
+        return self.probe.settings
 
     def __call__(self, doc: Doc) -> Doc:
         self._annotate([doc])
@@ -53,57 +66,58 @@ class SaliencyParser(Pipe):
                 yield from docs
 
     def score(self, examples: Iterable[Example], **unused: Any) -> dict[str, Any]:
-        return score_examples(examples, self.name, self.settings.scoring)
+        return score_examples(examples, self.name, scoring_of(self.settings.scoring))
 
     def _annotate(self, docs: list[Doc]) -> None:
-        sentences = [_sentences(doc) for doc in docs]
-        words = [[token.text for token in span] for spans in sentences for span in spans]
-        impacts = self.model.predict(Request(self.settings, words)) if words else []
-        results = zip(impacts, words, strict=True)
+        sentences = [self._sentences(doc) for doc in docs]
+        texts = [span_text(span) for spans in sentences for span in spans]
+        parses = iter(self.probe.parse(texts) if texts else ())
+        decoder, fill = self.settings.decoder, may_fill(self.nlp, self.name)
         for doc, spans in zip(docs, sentences, strict=True):
-            trees = []
-            for span, (impact, text) in zip(spans, results, strict=False):
-                heads = decode(self.settings.decoder, impact, text)
-                store(span, PROBES, self.name, heads, impact_rows(impact.matrix))
-                trees.append(offsets(heads))
-            if trees:
-                self._fill(doc, spans, np.concatenate(trees))
+            own = list(islice(parses, len(spans)))
+            annotate(doc, self.name, spans, own, decoder, overwrite=self.overwrite, fill=fill)
 
-    def _fill(self, doc: Doc, sentences: list[Span], heads: np.ndarray) -> None:
-        """Set spaCy's own heads, or at least its sentence starts, where the Doc has none."""
-        parsed = doc.has_annotation("DEP") or doc.to_array("HEAD").any()
-        if self.settings.decoder.gives_tree and (self.overwrite or not parsed):
-            set_parse(doc, heads, ["dep" if head else "ROOT" for head in heads])
-        elif not parsed:
-            for sentence in sentences:
-                for token in sentence:
-                    token.is_sent_start = token.i == sentence.start
+    def _sentences(self, doc: Doc) -> list[Span]:
+        """A treebank's own sentences come first: `doc.sents` is derived from its gold heads."""
+        if (read := treebank_spans(doc)) is not None:
+            return read
+        require_words(doc, self.lang)
+        if doc.has_annotation("SENT_START"):
+            return list(doc.sents)
+        return split_sentences(doc, self.lang)
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        data = {"version": FORMAT_VERSION, "settings": self.settings.describe()}
-        return srsly.msgpack_dumps(data | {"model": self.model.to_bytes()})
+        from .saved_model import pack_model
+
+        settings = replace(self.settings, method=self.probe.method).describe()
+        data = {"version": FORMAT_VERSION, "settings": settings, "source": self.settings.model}
+        return srsly.msgpack_dumps(data | {"model": pack_model(self.probe.encoder.checkpoint)})
 
     def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> "SaliencyParser":
-        """What the config leaves open is restored as saved, whatever the defaults are now."""
-        data = srsly.msgpack_loads(bytes_data)
-        if data["version"] > FORMAT_VERSION:
-            raise ProbeError("This pipeline was saved by a later spacy-probe. Upgrade to load it.")
-        saved = data["settings"]
-        if self.options.get("protocol", saved["protocol"]) == saved["protocol"]:
-            self.settings = load_settings(model=self.settings.model, **saved | self.options)
-        self.model.from_bytes(data["model"])
-        return self
+        """Bytes come without their config, so their model replaces any that this pipeline names."""
+        seed = {key: value for key, value in self.model_options.items() if key == "random_seed"}
+        return self._restore(bytes_data, seed)
 
     def to_disk(self, path: StrPath, *, exclude: Iterable[str] = ()) -> None:
         write_file(Path(path, "model"), self.to_bytes())
 
     def from_disk(self, path: StrPath, *, exclude: Iterable[str] = ()) -> "SaliencyParser":
-        return self.from_bytes(Path(path, "model").read_bytes())
+        return self._restore(Path(path, "model").read_bytes(), self.model_options)
 
+    def _restore(self, bytes_data: bytes, model: Section) -> "SaliencyParser":
+        """What the config leaves open is restored as saved, whatever the defaults are now."""
+        from .saved_model import source_of_version_1, unpack_model
 
-def _sentences(doc: Doc) -> list[Span]:
-    """A treebank's own sentences come first: `doc.sents` is derived from its gold heads."""
-    read = [tree.span for tree in stored_trees(doc, GOLD)]
-    if sum(map(len, read)) == len(doc):
-        return read
-    return list(doc.sents) if doc.has_annotation("SENT_START") else split_sentences(doc)
+        data = srsly.msgpack_loads(bytes_data)
+        if data["version"] > FORMAT_VERSION:
+            raise ProbeError("This pipeline was saved by a later spacy-probe. Upgrade to load it.")
+        saved = data["settings"]
+        same_protocol = self.options.get("protocol", saved["protocol"]) == saved["protocol"]
+        options = merge(saved, self.options) if same_protocol else self.options
+        source = data.get("source") or source_of_version_1(data["model"], self.settings.model)
+        same_name = model.get("name", source["name"]) == source["name"]
+        self._configure(options, source | model if same_name else model)
+        self.runner.keep(
+            self.settings.model, unpack_model(data["model"], source, self.settings.model)
+        )
+        return self
