@@ -2,163 +2,149 @@
 
 import dataclasses
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
-from dataclasses import dataclass, replace
-from itertools import product
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
-import numpy as np
 import pandas as pd
 
-from .. import registry
-from ..common.files import StrPath, write_files
-from ..config.layering import read_config, require_known, scoring_of
-from ..config.settings import Settings, load_settings
-from ..decoders import Decoder, reads_gold
+from ..common.files import StrPath
+from ..common.results import check_results, json_kind, write_results
+from ..compute.runner import Runner
+from ..config import labels
+from ..config.layering import Section, read_config, require_known
 from ..errors import ProbeError
-from ..evaluation.analysis.headline import score_columns
-from ..evaluation.run import describe_data, gold_sentences
-from ..evaluation.runner import NO_MODEL, Runner, decode_all
-from ..evaluation.scoring import METRICS, Gold, Scoring, baselines
-from ..evaluation.scoring.baselines import GIVEN_ROOT
-from ..evaluation.storage import FORMAT_VERSION, table_files, to_json
-from ..methods import Method
-from ..models import Encoder
+from ..evaluation.probing import check_gold
+from ..evaluation.run import describe_data, scoring_of
+from ..evaluation.scoring import Scoring
+from ..evaluation.storage import to_json
+from ..evaluation.tables import format_table
+from ..probe import Probe
 from ..treebank import Treebank, read_treebank
+from .sweep_cells import Cell, cells, method_cells
+from .sweep_plan import Plan, Subject
+from .sweep_scores import Scores, best_rows, score_cells
+
+FORMAT_VERSION = 1
+SWEEP = json_kind("a sweep", "sweep.json", "format_version", "sweep", "runs")
+_FILES = ("sweep.csv", "sweep.md", "dev.csv", "by_relation.csv", "report.html", "paper")
 
 
-@dataclass(frozen=True)
-class _Plan:
-    """The `[sweep]` section. The model "default" is that of each treebank's language."""
+class _Task(NamedTuple):
+    """All rows of one model on one treebank."""
 
-    treebanks: Any = ()
-    models: Any = ("default",)
-    methods: Any = ("saliency",)
-    layers: Any = "all"
-    decoders: Any = ("eisner",)
-    precision: str = "float32"
-    limit: int | None = None
-    every: int = 1
-
-    def __post_init__(self) -> None:
-        lists = ["treebanks", "models", "methods", "decoders"] + ["layers"] * (self.layers != "all")
-        for name in lists:
-            if not (isinstance(getattr(self, name), list | tuple) and getattr(self, name)):
-                raise ProbeError(f"sweep.{name} must be a list with at least one entry.")
+    cells: list[Cell]
+    test: Treebank
+    dev: Treebank | None
 
 
 def sweep(
-    config: StrPath,
+    config: StrPath | Mapping[str, Any],
     output: StrPath | None = None,
     *,
     overrides: Mapping[str, Any] | None = None,
     runner: Runner | None = None,
 ) -> pd.DataFrame:
-    """A row of scores for every combination. With `output`, also tables and a report there."""
-    sections = read_config(config, ("sweep", "scoring"))
+    """A row of scores for every combination. With `output`, also tables and a report there.
+
+    `config` is a file, a dict of its sections, or a dict of the `[sweep]` section's keys.
+    """
+    sections = _sections(config)
     options = sections["sweep"] | dict(overrides or {})
-    require_known(options, "sweep", _Plan)
-    plan, scoring, runner = _Plan(**options), scoring_of(sections), runner or Runner()
-    methods = [registry.methods.build(spec) for spec in plan.methods]
-    decoders = [registry.decoders.build(spec) for spec in plan.decoders]
-    treebanks = [
-        read_treebank(p).sample(plan.limit, plan.every).require_heads() for p in plan.treebanks
-    ]
+    require_known(options, "sweep", Plan)
+    plan, scoring = Plan(**options), scoring_of(sections["scoring"])
+    if output is not None:
+        inputs = [*plan.treebanks, *plan.dev, None if isinstance(config, Mapping) else config]
+        check_results(output, SWEEP, _FILES, inputs)
 
     # Load and check everything once before the first long computation.
-    cells = []
-    for model, treebank in product(plan.models, treebanks):
-        name = None if model == "default" else model
-        settings = load_settings(treebank.lang, model=name, precision=plan.precision)
-        encoder = runner.encoder(settings)
-        variants = [v for method in methods for v in _variants(method, plan.layers, encoder)]
-        runner.check(settings, [method for _, method in variants], treebank.sentences)
-        record = {"model": runner.describe_model(settings), **describe_data(treebank)}
-        cells.append((treebank, settings, variants, record | {"precision": encoder.precision}))
-    table = pd.concat(
-        [
-            _score(runner, treebank, settings, variants, decoders, scoring)
-            for treebank, settings, variants, _ in cells
-        ],
-        ignore_index=True,
-    )
+    tasks, records = [], []
+    for task in _tasks(plan, runner or Runner()):
+        records.append(_record(task))
+        for treebank in filter(None, (task.test, task.dev)):
+            check_gold([cell.probe for cell in task.cells], treebank.sentences)
+        tasks.append(task)
+    tests, devs = zip(*(_score(task, scoring, plan.choose_by) for task in tasks), strict=True)
+    table = pd.concat([scores.overall for scores in tests], ignore_index=True)
     if output is not None:
-        from ..report import sweep_html
-
         record = {
             "format_version": FORMAT_VERSION,
             "sweep": dataclasses.asdict(plan),
             "scoring": dataclasses.asdict(scoring),
-            "runs": [cell[-1] for cell in cells],
+            "runs": records,
         }
-        files = {"sweep.json": to_json(record), "report.html": sweep_html(table)}
-        write_files(output, files | table_files({"sweep": table}, ""))
+        by_relation = pd.concat([scores.by_relation for scores in tests], ignore_index=True)
+        dev = pd.concat([scores.overall for scores in devs]) if plan.dev else None
+        _write(output, record, table, by_relation if len(by_relation) else None, dev)
     return table
 
 
-def _label(parts: registry.Parts, part: Any) -> str:
-    """The name, and the options other than `layer` that are not the defaults."""
-    options = [
-        f"{field.name}={parts.describe(value)}"
-        for field in dataclasses.fields(part)
-        if field.name != "layer"
-        and (value := getattr(part, field.name)) != field.default
-        and parts.name(value) != field.default
-    ]
-    return parts.name(part) + (f"({', '.join(options)})" if options else "")
+def _sections(config: StrPath | Mapping[str, Any]) -> Section:
+    if not isinstance(config, Mapping):
+        return read_config(config, ("sweep", "scoring"))
+    if "sweep" in config:
+        require_known(config, "sweep config", ("sweep", "scoring"))
+    keys = config.get("sweep", {key: value for key, value in config.items() if key != "scoring"})
+    return {"sweep": dict(keys), "scoring": config.get("scoring", {})}
 
 
-def _variants(method: Any, layers: Any, encoder: Encoder) -> Iterator[tuple[str, Method]]:
-    """The method at each layer; "all" means all that it has. A method without layers, once."""
-    label = _label(registry.methods, method)
-    variants = [method]
-    if hasattr(method, "layer") and layers == "all":
-        method.check(encoder)
-        variants = []
-        for layer in range(encoder.layers + 1):
-            with suppress(ProbeError):
-                replace(method, layer=layer).check(encoder)
-                variants.append(replace(method, layer=layer))
-    elif hasattr(method, "layer"):
-        variants = [replace(method, layer=layer) for layer in layers]
-    yield from ((label, variant) for variant in variants)
-    if control := method.control():
-        yield f"{label}: {NO_MODEL}", control
+def _tasks(plan: Plan, runner: Runner) -> Iterator[_Task]:
+    tests, devs = (
+        [read_treebank(path).sample(plan.limit, plan.every).require_heads() for path in paths]
+        for paths in (plan.treebanks, plan.dev)
+    )
+    pairs = list(zip(tests, devs or [None] * len(tests), strict=True))
+    for test, dev in pairs:
+        if dev and dev.md5 == test.md5:
+            raise ProbeError(f"{dev.path} cannot be the dev treebank of itself. Give another.")
+    for subject in plan.subjects() if plan.methods or plan.protocols else ():
+        for test, dev in pairs:
+            yield _Task([*_subject_cells(plan, subject, test.lang, runner)], test, dev)
+    for folder in plan.fitted:
+        for test, dev in pairs:
+            probe = Probe.of(test.lang, runner, fitted=folder, precision=plan.precision)
+            yield _Task(cells(plan, Subject({}), [probe], labels.recipe(probe.settings)), test, dev)
 
 
-def _score(
-    runner: Runner,
-    treebank: Treebank,
-    settings: Settings,
-    variants: list[tuple[str, Method]],
-    decoders: list[Decoder],
-    scoring: Scoring,
-) -> pd.DataFrame:
-    sentences = gold_sentences(treebank, scoring)
-    gold = Gold(sentences)
-    impacts = runner.measure(settings, [method for _, method in variants], sentences).impacts
-    rows, tallies = [], []
-    for decoder in decoders:
-        rivals = baselines(gold, reads_gold(decoder))
-        best = {
-            f"baseline_{metric}": max(
-                scoring.tally(metric, gold, r.heads, "with").score for r in rivals
-            )
-            for metric in METRICS
-        }
-        for (label, method), matrices in zip(variants, impacts, strict=True):
-            heads = np.concatenate(decode_all(decoder, matrices, sentences))
-            tallies += [scoring.tally(metric, gold, heads, "with") for metric in METRICS]
-            rows.append(
-                {
-                    "treebank": treebank.path,
-                    "sentences": len(sentences),
-                    "model": settings.model["name"],
-                    "method": label,
-                    "layer": getattr(method, "layer", None),
-                    "decoder": _label(registry.decoders, decoder)
-                    + GIVEN_ROOT * reads_gold(decoder),
-                    **best,
-                }
-            )
-    return pd.DataFrame(rows).astype({"layer": "Int64"}).join(score_columns(tallies))
+def _subject_cells(plan: Plan, subject: Subject, lang: str, runner: Runner) -> Iterator[Cell]:
+    shared: Section = {"model": subject.settings, "precision": plan.precision}
+    for method in plan.methods:
+        yield from method_cells(plan, subject, Probe.of(lang, runner, method=method, **shared))
+    for protocol in plan.protocols:
+        probe = Probe.of(lang, runner, protocol=protocol, **shared)
+        yield from cells(plan, subject, [probe], protocol)
+
+
+def _record(task: _Task) -> Section:
+    described = task.cells[0].probe.describe()
+    precision = described["settings"]["precision"]
+    return {"model": described["model"], **describe_data(task.test), "precision": precision}
+
+
+def _score(task: _Task, scoring: Scoring, choose_by: str) -> tuple[Scores, Any]:
+    """The scores on the test treebank, with the rows that won on dev marked, and those on dev."""
+    test = score_cells(task.cells, task.test, scoring)
+    test.overall["chosen_on"] = pd.Series(dtype=object)
+    if task.dev is None:
+        return test, None
+    dev = score_cells(task.cells, task.dev, scoring)
+    test.overall.loc[best_rows(dev.overall, choose_by), "chosen_on"] = Path(task.dev.path).name
+    return test, dev
+
+
+def _write(
+    output: StrPath,
+    record: Section,
+    table: pd.DataFrame,
+    by_relation: pd.DataFrame | None,
+    dev: pd.DataFrame | None,
+) -> None:
+    from ..report import sweep_html
+
+    tables = {"sweep.csv": table, "by_relation.csv": by_relation, "dev.csv": dev}
+    files: dict[str, str | bytes] = {
+        SWEEP.marker: to_json(record),
+        "report.html": sweep_html(table, by_relation),
+        "sweep.md": format_table(table, "md"),
+        **{name: format_table(rows, "csv") for name, rows in tables.items() if rows is not None},
+    }
+    write_results(output, SWEEP, files)
