@@ -2,8 +2,8 @@
 
 from spacy.cli import app
 
-from . import corpus, pictures, project, studies  # noqa: F401
-from .options import probe
+from . import cache, corpus, pictures, studies  # noqa: F401
+from .command import probe
 
 app.add_typer(probe)
 

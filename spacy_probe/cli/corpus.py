@@ -1,6 +1,5 @@
 """Commands that take one corpus."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,6 +10,7 @@ from ..common.files import check_outputs, write_file
 from .options import (
     Config,
     FunctionHeads,
+    Lines,
     Overrides,
     ProbeOptions,
     Protocol,
@@ -32,18 +32,20 @@ def parse(
     source: Annotated[Path, Argument(metavar="INPUT", help="CoNLL-U or plain text; - for stdin.")],
     *,
     output: Annotated[Path, Option("--output", "-o", help="Default: stdout.")] = Path("-"),
+    lines: Lines = "auto",
     options: ProbeOptions,
     sample: Sample,
     where: RunnerOptions,
 ) -> None:
     """Write CoNLL-U with induced heads in HEAD."""
+    from ..evaluation.probing import parse_sentences
     from ..treebank import to_conllu
     from ..treebank.text import read_conllu_or_text
 
-    check_outputs([output], [source])
-    treebank = read_conllu_or_text(source, options.lang).sample(sample.limit, sample.every)
-    settings = options.settings(options.lang or treebank.lang)
-    write_file(output, to_conllu(where.runner().parse(treebank, settings)))
+    check_outputs([output], [source, *options.files])
+    treebank = read_conllu_or_text(source, options.lang, lines).sample(sample.limit, sample.every)
+    probe = options.probe(treebank.lang, where.runner())
+    write_file(output, to_conllu(parse_sentences(probe, treebank.sentences)))
 
 
 @command
@@ -62,15 +64,15 @@ def evaluate(
     where: RunnerOptions,
 ) -> None:
     """Induce trees for a treebank, and score them beside the baselines."""
-    from ..evaluation.storage import check_folder
+    from ..evaluation.probing import evaluate_probe
+    from ..studies.corpus import check_run_folder
     from ..treebank import read_treebank
 
     if output:
-        check_folder(output, gold)
-    treebank = read_treebank(gold).sample(sample.limit, sample.every)
-    treebank = replace(treebank, lang=options.lang or treebank.lang)
-    settings = options.settings(treebank.lang, function_heads)
-    _finish(where.runner().evaluate(treebank, settings, random_weights), output)
+        check_run_folder(output, gold, *options.files)
+    treebank = read_treebank(gold, lang=options.lang).sample(sample.limit, sample.every)
+    probe = options.probe(treebank.lang, where.runner(), function_heads)
+    _finish(evaluate_probe(probe, treebank, random_weights), output)
     if gold.name == _SAMPLE_TREEBANK:
         print(
             "\nThis small sample is model-labelled, so it only shows that all works. To run PUD:\n"
@@ -94,13 +96,16 @@ def score(
     sample: Sample,
 ) -> None:
     """Score a parser's output beside the baselines. Loads no model."""
-    from ..config.layering import layered_config, nested, require_known, scoring_of
-    from ..evaluation import run
+    from ..config.layering import layered_config, nested, require_known
+    from ..evaluation.run import scoring_of
+    from ..studies import corpus
 
+    if output:
+        corpus.check_run_folder(output, gold, predicted, config)
     given = nested(parse_overrides(overrides, function_heads))
     require_known(given.get("probe", {}), "score", ["scoring"])
-    scoring = scoring_of(layered_config(protocol, config, given))
-    _finish(run.score(gold, predicted, scoring, sample.limit, sample.every), output)
+    scoring = scoring_of(layered_config(protocol, config, given)["scoring"])
+    _finish(corpus.score(gold, predicted, scoring, sample.limit, sample.every), output)
 
 
 @command
@@ -117,12 +122,13 @@ def convert(
 
     from ..pipeline.docs import sentence_doc
     from ..treebank import promote_function_words, read_treebank, to_conllu
+    from ..treebank.sources import suffix
 
     check_outputs([output], [gold])
-    sentences = read_treebank(gold).sample(sample.limit, sample.every).sentences
+    sentences = read_treebank(gold, allow_masked=True).sample(sample.limit, sample.every).sentences
     if function_heads:
-        sentences = [*map(promote_function_words, sentences)]
-    if output.suffix.lower() == ".conllu" or str(output) == "-":
+        sentences = [promote_function_words(one).without_empty_nodes() for one in sentences]
+    if suffix(output) == ".conllu" or str(output) == "-":
         write_file(output, to_conllu(sentences))
     else:
         vocab = Vocab()
@@ -131,17 +137,10 @@ def convert(
 
 
 def _finish(run: "Run", output: Path | None) -> None:
-    from ..evaluation import analysis
-    from ..evaluation.storage import REPORT, save_run
-    from ..evaluation.tables import format_table, headline, verdicts
+    from ..evaluation.storage import REPORT
+    from ..evaluation.summary import terminal_summary
+    from ..studies.corpus import save_run
 
-    if output:
-        tables = save_run(run, output)
-    else:
-        tables = {"scores": analysis.scores(run), "significance": analysis.significance(run)}
-    print(f"{printable(run.label)}: {len(run.sentences)} sentences, {len(run.gold.id)} words")
-    print("Percentages, with 95% intervals. An oracle reads gold.\n")
-    print(format_table(headline(tables["scores"]), "text"))
-    print(*verdicts(tables["significance"]), sep="\n")
+    print(terminal_summary(run, save_run(run, output) if output else None))
     if output:
         print(f"\nReport: {printable(str(output / REPORT))}")

@@ -1,33 +1,30 @@
-"""The options that commands share, and how a fault reaches the terminal."""
+"""The options that commands share."""
 
-import inspect
 import json
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Exit, Option, Typer
+from spacy.cli._util import import_code
+from typer import Option
 
-from ..common.escaping import printable
 from ..errors import ProbeError
+from .command import command as command
 
 if TYPE_CHECKING:
-    from ..config.settings import Settings
-    from ..evaluation.runner import Runner
-
-probe = Typer(
-    name="probe",
-    help="Induce dependency trees from masked language models, and score them.",
-    no_args_is_help=True,
-)
+    from ..compute.runner import Runner
+    from ..probe import Probe
 
 Model = Annotated[str | None, Option(help="A hub name or a folder. Default: by language.")]
 Precision = Annotated[str | None, Option(help="float32 (default) or bfloat16.")]
-Protocol = Annotated[str | None, Option(help="best, best-model-only, thesis-2022 or wu-2020.")]
+Protocol = Annotated[
+    str | None, Option(help="self-trained, best, best-model-only, thesis-2022 or wu-2020.")
+]
+Lang = Annotated[str | None, Option(help="Default: a UD file name's prefix, else xx.")]
+Code = Annotated[Path | None, Option(help="A Python file that registers your own parts.")]
+Lines = Annotated[
+    str, Option(help="In plain text, what a line end means: auto, break, join or whole.")
+]
 Config = Annotated[Path | None, Option(help="Your own config file; it overrides the protocol.")]
 Overrides = Annotated[
     list[str] | None, Option("--set", metavar="KEY=VALUE", help="One setting, as method.layer=4.")
@@ -55,28 +52,28 @@ class ProbeOptions:
     method: Annotated[str | None, Option(help="saliency (default), perturbed_masking, ...")] = None
     decoder: Annotated[str | None, Option(help="eisner (default), mst, argmax, ...")] = None
     precision: Precision = None
-    lang: Annotated[str | None, Option(help="Default: a UD file name's prefix, else xx.")] = None
+    lang: Lang = None
     protocol: Protocol = None
     config: Config = None
     overrides: Overrides = None
-    code: Annotated[Path | None, Option(help="A Python file that registers your own parts.")] = None
+    code: Code = None
 
-    def settings(self, lang: str, function_heads: bool = False) -> "Settings":
-        from spacy.cli._util import import_code
+    @property
+    def files(self) -> list[Path | None]:
+        """The user's own files among these options, which no output may replace."""
+        return [self.config, self.code]
 
-        from ..config.settings import load_settings
-
+    def keywords(self, function_heads: bool = False) -> dict[str, Any]:
+        """As `Probe.of` takes them. The user's code is imported, so that its names are known."""
         import_code(self.code)
-        return load_settings(
-            lang,
-            protocol=self.protocol,
-            config=self.config,
-            model=self.model,
-            method=self.method,
-            decoder=self.decoder,
-            precision=self.precision,
-            overrides=parse_overrides(self.overrides, function_heads),
-        )
+        names = ("protocol", "config", "model", "method", "decoder", "precision")
+        overrides = parse_overrides(self.overrides, function_heads)
+        return {name: getattr(self, name) for name in names} | {"overrides": overrides}
+
+    def probe(self, lang: str, runner: "Runner", function_heads: bool = False) -> "Probe":
+        from ..probe import Probe
+
+        return Probe.of(lang, runner, **self.keywords(function_heads))
 
 
 @dataclass
@@ -91,7 +88,7 @@ class RunnerOptions:
 
     def runner(self) -> "Runner":
         from ..compute.cluster import RayExecutor
-        from ..evaluation.runner import Runner
+        from ..compute.runner import Runner
 
         runner = Runner(self.cache, self.gpu_id)
         if self.ray or self.ray_address:
@@ -113,37 +110,3 @@ def parse_overrides(settings: list[str] | None, function_heads: bool = False) ->
         except ValueError:
             overrides[key] = value
     return overrides
-
-
-@contextmanager
-def reporting_faults() -> Iterator[None]:
-    try:
-        yield
-    except (ProbeError, OSError) as error:
-        print(f"Error: {printable(str(error))}", file=sys.stderr)
-        raise Exit(1) from None
-
-
-def command(function: Callable[..., None]) -> Callable[..., None]:
-    """Register a command. A parameter that is one of the dataclasses above becomes its options."""
-    own = inspect.signature(function).parameters
-    groups = {
-        n: p.annotation
-        for n, p in own.items()
-        if p.annotation in (Sample, ProbeOptions, RunnerOptions)
-    }
-    members = {name: inspect.signature(group).parameters for name, group in groups.items()}
-    flat = [p for name in own for p in (members[name].values() if name in groups else [own[name]])]
-
-    @wraps(function)
-    def run(**values: Any) -> None:
-        # An empty value leaves an option unset, which is how project.yml says "the default".
-        values = {name: None if value == "" else value for name, value in values.items()}
-        for name, group in groups.items():
-            values[name] = group(**{key: values.pop(key) for key in members[name]})
-        with reporting_faults():
-            function(**values)
-
-    run.__signature__ = inspect.Signature([p.replace(kind=p.KEYWORD_ONLY) for p in flat])  # type: ignore[attr-defined]
-    run.__annotations__ = {parameter.name: parameter.annotation for parameter in flat}
-    return probe.command()(run)

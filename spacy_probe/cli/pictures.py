@@ -26,25 +26,24 @@ def render(
     """Draw the tree or the heat map of a text, or of a sentence of a finished run."""
     from ..drawing.api import Markup, file_kind
     from ..drawing.view import Parse, View, run_view
-    from ..evaluation.runner import run_name
     from ..evaluation.storage import RUN_FILES, load_run
+    from ..treebank.languages import language_code
     from ..treebank.text import text_sentences
 
     file_kind(output, heatmap)
-    check_outputs([output], [run / name for name in RUN_FILES] if run else [])
+    check_outputs([output], [run / name for name in RUN_FILES] if run else options.files)
     if run and sentence and text is None:
         if options != ProbeOptions():
             raise ProbeError("A finished run has its model and method. Leave those options out.")
         finished = load_run(run)
         views = [run_view(finished, finished.index(sentence))]
     elif text and text.strip() and not (run or sentence):
-        sentences = text_sentences(text.splitlines(), options.lang or "xx")
-        settings = options.settings(options.lang or "xx")
+        lang = language_code(options.lang or "xx")
+        texts = [sentence.written for sentence in text_sentences(text, lang)]
+        probe = options.probe(lang, where.runner())
         views = [
-            View(one.words, Parse(run_name(settings), heads), impact=impact.matrix)
-            for one, impact, heads in zip(
-                sentences, *where.runner().induce(sentences, settings), strict=True
-            )
+            View(words, Parse(probe.label, induced.heads), impact=induced.impact.matrix)
+            for words, induced in zip(texts, probe.parse(texts), strict=True)
         ]
     else:
         raise ProbeError("Give either a text, or both --run FOLDER and --sentence ID.")

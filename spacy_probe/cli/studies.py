@@ -3,46 +3,23 @@
 from pathlib import Path
 from typing import Annotated
 
+from spacy.cli._util import import_code
 from typer import Argument, Option
 
 from ..common.escaping import printable
-from ..common.files import check_outputs
-from ..errors import ProbeError
-from .options import Model, Overrides, Precision, RunnerOptions, Sample, command, parse_overrides
+from .options import (
+    Code,
+    Model,
+    Overrides,
+    Precision,
+    RunnerOptions,
+    Sample,
+    command,
+    parse_overrides,
+)
 
 Folder = Annotated[Path, Option("--output", "-o", help="A folder for the results.")]
 Format = Annotated[str, Option("--format", help="text, csv, md or tex.")]
-
-
-@command
-def compare(
-    runs: Annotated[list[Path], Argument(help="Folders of finished runs on the same gold.")],
-    *,
-    output: Annotated[
-        Path | None, Option("--output", "-o", help="An .html file for a report on all of them.")
-    ] = None,
-    table_format: Format = "text",
-) -> None:
-    """Test each pair of runs against each other."""
-    from itertools import combinations
-
-    import pandas as pd
-
-    from ..evaluation import analysis
-    from ..evaluation.run import with_distinct_names
-    from ..evaluation.storage import RUN_FILES, load_run
-    from ..evaluation.tables import format_table
-
-    if len(runs) < 2:
-        raise ProbeError("Give the folders of two runs or more.")
-    check_outputs([output] if output else [], [run / name for run in runs for name in RUN_FILES])
-    loaded = with_distinct_names([load_run(folder) for folder in runs])
-    tests = pd.concat(analysis.compare(*pair) for pair in combinations(loaded, 2))
-    print(format_table(tests, table_format), end="")
-    if output:
-        from ..report import write_report
-
-        write_report(loaded, output)
 
 
 @command
@@ -63,18 +40,16 @@ def sweep(
     *,
     output: Folder,
     overrides: Overrides = None,
+    code: Code = None,
     where: RunnerOptions,
 ) -> None:
     """Score models x methods x layers x decoders x treebanks."""
-    from ..evaluation.tables import format_table
+    from ..report import sweep_summary
     from ..studies import sweep as study
 
-    check_outputs([output / "sweep.json"], [config])
+    import_code(code)
     table = study.sweep(config, output, overrides=parse_overrides(overrides), runner=where.runner())
-    keys = ["treebank", "model", "method", "decoder"]
-    best = table.sort_values("uuas", ascending=False, kind="stable").drop_duplicates(keys)
-    shown = best.sort_index()[[*keys, "layer", "uas", "uuas", "baseline_uas", "baseline_uuas"]]
-    print(f"Each method's best layer by UUAS:\n\n{format_table(shown, 'text')}")
+    print(sweep_summary(table))
     print(f"Report: {printable(str(output / 'report.html'))}")
 
 
@@ -92,7 +67,6 @@ def replicate(
     from ..evaluation.tables import format_table
     from ..studies import replication
 
-    check_outputs([output / "summary.md"], [assets])
     table = replication.replicate(
         assets,
         output,

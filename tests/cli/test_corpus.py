@@ -165,3 +165,20 @@ def test_output_never_overwrites_input(cli, tmp_path):
 def test_bad_options_get_one_line_before_any_model_loads(cli, options, message):
     (line,) = cli("evaluate", SAMPLE, "--model", "absent", *options, code=1).stderr.splitlines()
     assert message in line
+
+
+@pytest.mark.parametrize("name", ["gold.conllu", "metrics.json", "report.html"])
+def test_a_folder_that_was_never_a_run_keeps_its_files(cli, tmp_path, name):
+    (tmp_path / name).write_text("{}")
+    for arguments in (["evaluate", SAMPLE, "--model", "absent"], ["score", SAMPLE, SAMPLE]):
+        assert name in cli(*arguments, "--output", tmp_path, code=1).stderr
+    assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [(name, "{}")]
+
+
+@pytest.mark.parametrize("option", ["--config", "--code"])
+def test_output_never_overwrites_a_config_or_code(cli, tmp_path, option):
+    file = tmp_path / "own.svg"
+    file.write_text("[probe]")
+    for arguments in (["parse", SAMPLE], ["render", "Owls hoot."]):
+        assert "would change the input" in cli(*arguments, option, file, "-o", file, code=1).stderr
+    assert file.read_text() == "[probe]"
