@@ -9,7 +9,7 @@ import transformers
 from helpers import ROOT, SAMPLE
 
 from spacy_probe import registry
-from spacy_probe.models import load_checkpoint
+from spacy_probe.compute.opening import open_encoder
 from spacy_probe.treebank import read_treebank, to_conllu
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -28,11 +28,10 @@ def twelve_layers(tmp_path_factory, encoder):
 @pytest.fixture
 def project(tmp_path, monkeypatch, twelve_layers, nlp):
     """A project folder in which every treebank is a few sample sentences."""
-    for module in ("evaluation.runner", "pipeline.masked_lm"):
-        monkeypatch.setattr(
-            f"spacy_probe.{module}.load_checkpoint",
-            lambda name, **options: load_checkpoint(twelve_layers, **options),
-        )
+    monkeypatch.setattr(
+        "spacy_probe.compute.runner.open_encoder",
+        lambda model, *rest: open_encoder(model | {"name": twelve_layers, "lm_head": None}, *rest),
+    )
     monkeypatch.setattr("catalogue.REGISTRY", catalogue.REGISTRY.copy())  # examples register parts
     monkeypatch.chdir(tmp_path)
     (tmp_path / "assets").mkdir()
