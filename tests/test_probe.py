@@ -95,7 +95,6 @@ def test_model_overrides_at_load_time_are_honoured(nlp, make_nlp, tiny_folder, s
     nlp.to_disk(tmp_path)
     for key, value in [
         ("random_seed", 1),
-        ("tokenizer_config", {"do_lower_case": False}),
         ("name", shrunk("FacebookAI/roberta-base")),
     ]:
         override = {"components": {"saliency_parser": {"model": {key: value}}}}

@@ -120,9 +120,7 @@ def _facts(run: Run) -> dict[str, Any]:
     source = model.get("name") or run.record.get("predictions", {}).get("path", "")
     facts = {
         "treebank": Path(run.record.get("data", {}).get("path", "")).name,
-        "in": Path(
-            model.get("name") or run.record.get("predictions", {}).get("path", "")
-        ).parent.name,
+        "in": Path(source).parent.name,
         "revision": (model.get("revision") or "")[:8],
         "seed": model.get("random_seed"),
         "weights": model.get("fingerprint", "")[:8],

@@ -30,7 +30,7 @@ def source_of_version_1(data: bytes, configured: Section) -> Section:
 
 
 def unpack_model(data: bytes, saved: Section, wanted: Section) -> Checkpoint | None:
-    """The model for the settings `wanted`, or None if the one saved under `saved` cannot give it."""
+    """The model for the settings `wanted`, or None if that of `saved` cannot give it."""
     changed = {key for key in saved | wanted if saved.get(key) != wanted.get(key)}
     if changed - _NEED_NO_FILES:
         return None

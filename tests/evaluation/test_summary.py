@@ -34,7 +34,7 @@ def test_losses_and_ties_are_not_flattered():
 
 
 def test_reading_gold_and_odd_conventions_are_said():
-    run = run_of([sentence("a", [0])], [[0]], reads_gold=True)
+    run = run_of([sentence("a", [0])], [[0]], given_root=True)
     text = terminal_summary(replace(run, scoring=replace(run.scoring, average="sentences")))
     assert "1 sentence, 1 word\nThis run read gold (given the gold root)" in text
     assert "means over sentences" in text and "nan" not in text

@@ -43,7 +43,8 @@ def test_a_sweep_is_checked_whole_before_it_starts(tiny_folder, tmp_path):
     config = write_sweep(tmp_path, models=[tiny_folder, str(tmp_path / "absent")])
     with pytest.raises(sp.ProbeError, match="Cannot load the model"):
         sp.sweep(config, runner=sp.Runner(tmp_path / "cache"))
-    assert not [*tmp_path.rglob("*.npz")]
+    again = sp.evaluate(SAMPLE, model=tiny_folder, runner=sp.Runner(tmp_path / "cache"))
+    assert again.record["reused_sentences"] == 0
 
 
 @pytest.mark.parametrize(

@@ -44,9 +44,9 @@ def audit(run: Run) -> pd.DataFrame:
         if isinstance(decoder, SoftmaxEisner) and root != "none":
             told = [*map(decoder.told_root, texts, roots)]
         labels = {"matrix": name, "root": root, "softmax": softmax}
-        decoded = replace(run, heads=heads, reads_gold=reads_gold(decoder), controls={})
+        decoded = replace(run, heads=heads, given_root=reads_gold(decoder), controls={})
         rows.append(labels | _findings(decoded, np.array(told)))
-    truth = replace(run, heads=run.gold.split(run.gold.head), reads_gold=True)
+    truth = replace(run, heads=run.gold.split(run.gold.head), given_root=True)
     labels = {"matrix": "gold trees", "root": "", "softmax": ""}
     return pd.DataFrame([*rows, labels | _findings(truth, np.array([]))])
 
