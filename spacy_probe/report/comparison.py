@@ -24,6 +24,7 @@ def comparison_view(
     state = {"run": first, "against": second, "differ": 1}
     differing = a.gold.per_sentence(a.model.heads != b.model.heads)
     tests = summary.main_tests(analysis.compare(a, b))
+    agreement = analysis.agreement(a, b).query("punctuation == 'with'")
     axes = (accuracy[n].rename(f"UAS of {name}") for n, name in ((second, "B"), (first, "A")))
     return {
         "numbers": (first, second),
@@ -33,7 +34,7 @@ def comparison_view(
         },
         "verdicts": [wording.verdict(test, "A", "B") for test in tests],
         "same_scoring": a.scoring == b.scoring,
-        "agreement": 1 - differing.sum() / len(a.gold.id),
+        "agreement": agreement.set_index("measure")["agreement"].to_dict(),
         "differing": int(np.count_nonzero(differing)),
         "link": address("sentences", **state, order="differ"),
         "sentences": _sentences(a, b, differing, state),
@@ -54,7 +55,6 @@ def _sentences(a: Run, b: Run, differing: np.ndarray, state: dict[str, int]) -> 
 
 
 def _relations(a: Run, b: Run, state: dict[str, int]) -> Table:
-    tests = analysis.compare_relations(a, b).sort_values("words", ascending=False, kind="stable")
     rows = [
         Row(
             [
@@ -63,10 +63,10 @@ def _relations(a: Run, b: Run, state: dict[str, int]) -> Table:
                 share(test.score, bar=True),
                 share(test.against_score, bar=True),
                 with_interval(points(test.difference), test.low, test.high),
-                Cell(wording.p_text(test.p_holm), test.p_holm),
+                Cell(wording.p_text(test.p_holm).strip("p ="), test.p_holm),
             ],
             "clear" * bool(test.p_holm < wording.SIGNIFICANT),
         )
-        for test in tests.itertuples()
+        for test in analysis.compare_relations(a, b).itertuples()
     ]
     return table(["Relation", "Words", "UAS of A", "UAS of B", "A's lead", "Corrected p"], rows)

@@ -138,6 +138,14 @@ def test_by_keyboard(visit, reports):
     expect(link).to_be_focused()
 
 
+def test_pointing_names_the_words(visit, reports):
+    page = visit(reports[0], "view=sentences")
+    page.locator("#trees .word", has_text="ferry").hover()
+    expect(page.locator("#trees .readout")).to_contain_text(re.compile("ferry.* nsubj of .*leaves"))
+    page.locator("#maps .cells").click(position={"x": 70, "y": 20})  # first row, third column
+    expect(page.locator("#maps .readout")).to_contain_text(re.compile("of .*leaves.* on .*The"))
+
+
 def test_a_phone_lists_several_sentences(visit, reports):
     page = visit(reports[0], "view=sentences&order=long", 390)
     expect(page.locator("#rows a").nth(3)).to_be_in_viewport(ratio=1)

@@ -95,6 +95,8 @@ def test_a_comparison_lists_differences_and_draws_both_trees(visit, reports, run
     most = runs[0].sentences[np.argmax(differing)]
     page = visit(reports[1], "view=compare", width)
     expect(page.locator("#compare .answer")).to_contain_text("In UAS, A beats B by")
+    agreement = 1 - sum(differing) / sum(map(len, runs[0].heads))
+    expect(page.locator(".agreement")).to_contain_text(f"{100 * agreement:.1f}% of words the same")
     page.get_by_role("link", name=f"{np.count_nonzero(differing)} sentences where they").click()
     expect(page.locator("#title")).to_have_text(most.id)
     listed = [

@@ -32,9 +32,13 @@ function framed({ row, drawing, whole, caption, hint, describe, standalone, name
   const dir = sentence.rightToLeft && !drawing.matches(".upright") ? "rtl" : "ltr";
   const canvas = html("div", { class: `canvas ${whole ? "whole" : ""}`, dir }, drawing);
   const readout = html("p", { class: "readout note" }, hint);
-  for (const type of ["pointermove", "pointerdown"]) {
-    drawing.addEventListener(type, (event) => (readout.textContent = describe(event) || hint));
+  function tell(text) {
+    readout.textContent = text || hint;
+    readout.classList.toggle("telling", Boolean(text));
+    if (!text) markWords(drawing, [], "pointed");
   }
+  drawing.onpointermove = drawing.onpointerdown = (event) => tell(describe(event));
+  drawing.onpointerleave = ({ pointerType }) => pointerType === "mouse" && tell("");
   const button = html(
     "button",
     { class: "plain", "aria-label": `Download ${name} as SVG` },

@@ -49,8 +49,9 @@ async function showSentence(row, state) {
   const runs = runsOf(state).filter(Boolean);
   const room = state.size ? null : byId("trees").clientWidth;
   const cautions = (run) => run.cautions.map((text) => html("p", { class: "caution" }, text));
-  const tree = (run) => [...cautions(run), treeFigure(run, row, room, html("b", {}, run.label))];
-  byId("trees").replaceChildren(...runs.flatMap(tree));
+  const tree = (run) =>
+    html("div", {}, cautions(run), treeFigure(run, row, room, html("b", {}, run.label)));
+  byId("trees").replaceChildren(...runs.map(tree));
 
   const mapped = runs.filter((run) => run.maps.length);
   const shades = await Promise.all(mapped.map((run) => shadesOf(run, sentence)));

@@ -29,7 +29,8 @@ function wholeTree(run, sentence, room) {
   const fits = lines.every(
     ([first, last]) => endOf(sentence, last) - startOf(sentence, first) <= most,
   );
-  if (room < 600 || lines.length > MOST_LINES || !fits) return uprightTree(run, sentence, room);
+  if (room < 600 || lines.length > MOST_LINES || !fits)
+    return uprightTree(run, sentence, Math.min(room, UPRIGHT.widest));
   return paintLines(run, sentence, lines, HINT_ROOM);
 }
 

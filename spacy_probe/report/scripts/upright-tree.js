@@ -1,7 +1,7 @@
 // The same tree turned on its side for a narrow screen: a word on each row, gold's arcs on the
 // left and the run's on the right.
 
-const UPRIGHT = { wordSize: 13, row: 20, step: 13, top: 22, squeeze: 2 / 3 };
+const UPRIGHT = { wordSize: 13, row: 20, step: 13, top: 22, widest: 440, squeeze: 2 / 3 };
 
 /** The middle of each row, which is tall enough for all the arc ends at its word. */
 function rowCentres(sentence, sides) {
