@@ -2,9 +2,10 @@
 
 import logging
 import math
-import os
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,8 @@ import torch
 
 from ..errors import ProbeError, require_positive
 from ..models import Encoder
-from .measuring import Job, JobResult, run_job
+from .jobs import Job, JobResult, run_job
+from .loopback import on_loopback
 
 _CPUS_PER_WORKER = 4  # every actor holds a model, so one per CPU could exhaust the memory
 _TASKS_PER_WORKER = 16  # enough to even out the load, few enough that scheduling costs little
@@ -34,25 +36,27 @@ class RayExecutor:
             require_positive("workers", self.workers)
 
     def __call__(self, encoder: Encoder, jobs: Sequence[Job]) -> Iterator[tuple[Job, JobResult]]:
-        ray = self._connect()
+        with on_loopback() if self.address in (None, "local") else nullcontext():
+            ray = self._connect()
         on_gpu = encoder.device.type == "cuda"
         workers, threads = self._share(ray, on_gpu)
         tasks = max(workers * _TASKS_PER_WORKER, math.ceil(len(jobs) / _MOST_JOBS_PER_TASK))
         # The model and the jobs travel through Ray's object store, once to each node.
-        model = (encoder.checkpoint, encoder.precision, encoder.device.type, encoder.token_budget)
         numbers = [{"id": number} for number in range(len(jobs))]
         dataset = ray.data.from_items(numbers, override_num_blocks=min(tasks, len(jobs)))
         results = dataset.map_batches(
             _Worker,
-            fn_constructor_args=([ray.put(model), ray.put(list(jobs))], threads),
+            fn_constructor_args=([ray.put(encoder.recipe()), ray.put(list(jobs))], threads),
             compute=ray.data.ActorPoolStrategy(size=min(workers, len(jobs))),
             batch_size=None,
             num_cpus=threads,
             num_gpus=int(on_gpu),
         )
         for batch in results.iter_batches(batch_size=None):
-            for index, result in zip(batch["id"], batch["result"], strict=True):
-                yield jobs[index], ray.cloudpickle.loads(result)
+            for index, pickled in zip(batch["id"], batch["result"], strict=True):
+                if isinstance(result := ray.cloudpickle.loads(pickled), ProbeError):
+                    raise result
+                yield jobs[index], result
 
     def _connect(self) -> Any:
         try:
@@ -61,7 +65,6 @@ class RayExecutor:
         except ImportError:
             raise ProbeError("Ray is missing. Install this package with its `ray` extra.") from None
         if not ray.is_initialized():
-            os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
             try:
                 ray.init(
                     self.address or "local", include_dashboard=False, logging_level=logging.ERROR
@@ -95,13 +98,21 @@ class _Worker:
         import ray
 
         torch.set_num_threads(threads)
-        model, self.jobs = ray.get(references)
-        self.encoder, self.precision = Encoder(*model), model[1]
+        self.recipe, self.jobs = ray.get(references)
+
+    @cached_property
+    def encoder(self) -> Encoder:
+        return self.recipe()
 
     def __call__(self, batch: dict[str, np.ndarray]) -> dict[str, Any]:
         from ray import cloudpickle
 
-        if self.encoder.precision != self.precision:
-            raise ProbeError(f"A Ray worker cannot run {self.precision}. Use float32.")
-        results = [cloudpickle.dumps(run_job(self.encoder, self.jobs[i])) for i in batch["id"]]
+        results = [cloudpickle.dumps(self._run(self.jobs[number])) for number in batch["id"]]
         return {"id": batch["id"], "result": np.array(results, object)}
+
+    def _run(self, job: Job) -> JobResult | ProbeError:
+        """A refusal is returned, since Ray would bury a raised one in its own exceptions."""
+        try:
+            return run_job(self.encoder, job)
+        except ProbeError as refusal:
+            return refusal

@@ -1,55 +1,34 @@
 import os
-import signal
+import shutil
+import subprocess
 import sys
-from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 
-import numpy as np
 import pytest
-from helpers import SAMPLE, assert_close
+from helpers import ROOT
 
 import spacy_probe as sp
-from spacy_probe.compute.measuring import measure
-
-ray = pytest.importorskip("ray")
 
 
-@pytest.fixture(scope="module", autouse=True)
-def stop_ray():
-    yield
-    ray.shutdown()
+def namespace_command():
+    for flags in (["--net"], ["--net", "--map-root-user"]) if shutil.which("unshare") else ():
+        if subprocess.run(["unshare", *flags, "true"], capture_output=True).returncode == 0:
+            return ["unshare", *flags]
+    pytest.skip("Ray is tested in an empty network namespace only, and none can be made here.")
 
 
-def test_ray_gives_the_same_run_and_fills_the_drivers_cache(run, tiny_folder, tmp_path):
-    runner = sp.Runner(tmp_path, executor=sp.RayExecutor(workers=min(2, os.cpu_count())))
-    on_ray = sp.evaluate(SAMPLE, model=tiny_folder, runner=runner)
-    assert np.array_equal(on_ray.model.heads, run.model.heads)
-    assert_close(on_ray.impacts[9].matrix, run.impacts[9].matrix)
-    again = sp.evaluate(SAMPLE, model=tiny_folder, runner=sp.Runner(tmp_path))
-    assert (on_ray.record["reused_sentences"], again.record["reused_sentences"]) == (0, 40)
-
-
-def test_a_killed_worker_is_replaced(encoder, tmp_path):
-    @dataclass(frozen=True)
-    class DiesOnce(sp.SimpleMethod):
-        marker: str
-
-        def measure(self, encoder, pieces):
-            if len(pieces.words) == 4 and not Path(self.marker).exists():
-                Path(self.marker).touch()
-                os.kill(os.getpid(), signal.SIGKILL)
-            return np.full((len(pieces.words),) * 2, len(pieces.words))
-
-    corpus = [["owl"] * size for size in range(2, 7)]
-    method = DiesOnce(str(tmp_path / "died"))
-    (impacts,) = measure(encoder, [method], corpus, executor=sp.RayExecutor()).impacts
-    assert (tmp_path / "died").exists()
-    assert [impact.matrix.max() for impact in impacts] == [2, 3, 4, 5, 6]
-
-
-def test_too_many_workers_are_refused_rather_than_left_waiting(encoder):
-    with pytest.raises(sp.ProbeError, match="too few for 9999 workers"):
-        list(sp.RayExecutor(workers=9999)(encoder, []))
+@pytest.mark.skipif(not find_spec("ray"), reason="Ray is not installed.")
+def test_on_ray_in_an_empty_network_namespace(encoder):  # the fixture downloads the model first
+    tests = [sys.executable, "-m", "pytest", "-q", str(Path(__file__).with_name("on_ray.py"))]
+    result = subprocess.run(
+        [*namespace_command(), *tests, "-p", "no:cacheprovider"],
+        cwd=ROOT,
+        env=os.environ | {"HF_HUB_OFFLINE": "1"},
+        capture_output=True,
+        text=True,
+    )
+    assert result.returncode == 0, result.stdout + result.stderr
 
 
 def test_ray_is_optional(encoder, monkeypatch):
