@@ -22,6 +22,7 @@ _LIST_ITEM = re.compile(r"([-*•]|\d{1,2}[.)]) ")
 _FIRST_WORD = re.compile(rf"[^\s{LETTERS}]*")
 _WIDE = re.compile("[\u2e80-\ud7a3\uff01-\uff60]")  # East Asian letters take two columns
 _MARGINS = range(50, 161)  # the columns at which people wrap text
+_NARROWEST = 30  # columns; a narrower paragraph is more likely verse, or an address
 _NEARLY = 0.8  # of the margin: wrapping by hand, or in a proportional font, is ragged
 
 
@@ -49,7 +50,7 @@ def passage_starts(text: str, lines: str = "auto") -> list[Line]:
         return [line for paragraph in paragraphs for line in paragraph]
 
     margins = [_width(paragraph) if _is_wrapped(paragraph) else 0 for paragraph in paragraphs]
-    usual = median([margin for margin in margins if margin in _MARGINS] or [0])
+    usual = median([margin for margin in margins if margin >= _NARROWEST] or [0])
     starts = []
     for paragraph, margin in zip(paragraphs, margins, strict=True):
         starts.append(paragraph[0])
@@ -59,7 +60,7 @@ def passage_starts(text: str, lines: str = "auto") -> list[Line]:
             wraps = _is_full(line, following, margin or borrowed) or (
                 margin and _runs_on(line, following)
             )
-            if not wraps or (_LIST_ITEM.match(following.text) and _starts_list(line)):
+            if not wraps or _parts_a_list(line, following):
                 starts.append(following)
     return starts
 
@@ -88,7 +89,7 @@ def _is_wrapped(paragraph: list[Line]) -> bool:
     if any(_INNER_STOP.search(line.text) for line in paragraph):
         is_prose = True
     elif paragraph[-1].is_closed or paragraph[-1].text.endswith(":"):
-        is_prose = running_on > 0 or margin in _MARGINS
+        is_prose = running_on > 0 or broken_off > 2 or margin in _MARGINS
     else:
         is_prose = running_on == len(ends)
     wrapped = running_on + broken_off
@@ -111,6 +112,8 @@ def _runs_on(line: Line, following: Line) -> bool:
     return not line.is_closed and (following.text[0].islower() or line.text[-1] in ",，、")
 
 
-def _starts_list(line: Line) -> bool:
-    """Whether a list item can follow the line. Elsewhere a dash or number may just have wrapped."""
-    return line.is_closed or line.text.endswith(":") or bool(_LIST_ITEM.match(line.text))
+def _parts_a_list(line: Line, following: Line) -> bool:
+    """Whether a list item starts or ends here. In mid-sentence, a dash may just have wrapped."""
+    if _LIST_ITEM.match(line.text):
+        return not _runs_on(line, following)
+    return bool(_LIST_ITEM.match(following.text)) and (line.is_closed or line.text.endswith(":"))

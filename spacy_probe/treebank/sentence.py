@@ -123,7 +123,7 @@ class Sentence:
         return f"{self.source}, line {self.line + offsets[min(word, len(offsets) - 1)]}"
 
     def without_empty_nodes(self) -> "Sentence":
-        """They belong to the enhanced graph, and are not valid CoNLL-U once `with_tree` drops it."""
+        """They belong to the enhanced graph, and are invalid once `with_tree` drops it."""
         return replace(self, rows=tuple(row for row in self.rows if "." not in row.id))
 
     def with_tree(self, heads: Sequence[int] | np.ndarray, relations: Sequence[str]) -> "Sentence":

@@ -1,23 +1,18 @@
 """Where sentences start. The component and the commands share this one splitter."""
 
 import re
-from collections.abc import Iterator
 from itertools import pairwise
 
-import sentencex
 from spacy.tokens import Doc, Span
 
 from ..common.words import is_blank
 from ..errors import ProbeError
+from .boundaries import sentence_starts
 from .languages import SEGMENTED, language_code
 from .lines import passage_starts
 from .unspaced import UNSPACED, is_unsegmented
 
-# Each substitution keeps the text's length, and so its offsets.
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
-_SPACE = re.compile(r"\s")
-_QUOTE = re.compile('["“”„«»「」『』]')
-_BARE_STOP = re.compile(r"[.!?] +$|[。！？] *$")
 
 
 def split_sentences(doc: Doc, lang: str = "xx", lines: str = "auto") -> list[Span]:
@@ -30,7 +25,7 @@ def split_sentences(doc: Doc, lang: str = "xx", lines: str = "auto") -> list[Spa
     offsets = set(passages)
     if lines != "whole":
         for start, end in pairwise([*passages, len(text)]):
-            offsets.update(start + offset for offset in _starts(text[start:end], code))
+            offsets.update(start + offset for offset in sentence_starts(text[start:end], code))
 
     starts, is_due = [], False
     for token in doc:
@@ -42,21 +37,6 @@ def split_sentences(doc: Doc, lang: str = "xx", lines: str = "auto") -> list[Spa
             starts.append(token.i)
             is_due = False
     return [doc[start:end] for start, end in pairwise([0, *starts[1:], len(doc)]) if start < end]
-
-
-def _starts(passage: str, lang: str) -> Iterator[int]:
-    """sentencex keeps a quotation whole however long it is, so it also reads without the quotes."""
-    passage = _SPACE.sub(" ", passage)
-    yield from _sentencex_starts(passage, lang)
-    if _QUOTE.search(passage):
-        for start in _sentencex_starts(_QUOTE.sub(" ", passage), lang):
-            if _BARE_STOP.search(passage, max(0, start - 20), start):
-                yield start
-
-
-def _sentencex_starts(passage: str, lang: str) -> Iterator[int]:
-    for sentence in sentencex.get_sentence_boundaries(lang, passage):
-        yield sentence["start_index"] + len(sentence["text"]) - len(sentence["text"].lstrip())
 
 
 def require_words(doc: Doc, lang: str) -> None:

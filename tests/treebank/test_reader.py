@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 
 from spacy_probe import ProbeError
 from spacy_probe.treebank import read_treebank, to_conllu
-from spacy_probe.treebank.text import read_conllu_or_text
 
 
 def read(tmp_path, data, name="a.conllu", **options):
@@ -70,7 +69,13 @@ def test_conll_x_loses_its_second_gold_tree(tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "lang"),
-    [("zh_pud-r2.9.conllu", "zh"), ("EN_EWT-UD-DEV.CONLLU", "en"), ("gold.conllu", "xx")],
+    [
+        ("zh_pud-r2.9.conllu", "zh"),
+        ("EN_EWT-UD-DEV.CONLLU", "en"),
+        ("gold.conllu", "xx"),
+        ("wo_wtb-ud-dev.conllu", "wo"),
+        ("qz_x.conllu", "xx"),
+    ],
 )
 def test_language_comes_from_a_ud_file_name(tmp_path, name, lang):
     assert read(tmp_path, RICH, name).lang == lang
@@ -124,11 +129,34 @@ def test_no_heads_reads_but_has_no_gold(tmp_path):
         treebank.require_heads()
 
 
-def test_plain_text_ends_sentences_at_marks_and_line_ends(tmp_path):
-    (tmp_path / "a.txt").write_text("1 owl can't  fly. It walks\n\n# Owls\n")
-    sentences = read_conllu_or_text(tmp_path / "a.txt", "en").sentences
-    assert [s.text for s in sentences] == ["1 owl can't fly.", "It walks", "# Owls"]
-    assert sentences[0].words == ["1", "owl", "ca", "n't", "fly", "."]
+PLUS = """\
+# global.columns = FORM ID PARSEME:MWE DEPREL HEAD
+# sent_id = plus-1
+#owls\t1\t*\tnsubj\t2
+hoot\t2\t1:VID\troot\t0
+"""
+
+
+def test_conllu_plus_is_read_by_its_header(tmp_path):
+    assert to_conllu(read(tmp_path, PLUS, "a.conllup").sentences) == (
+        "# sent_id = plus-1\n"
+        "1\t#owls\t_\t_\t_\t_\t2\tnsubj\t_\t_\n"
+        "2\thoot\t_\t_\t_\t_\t0\troot\t_\t_\n\n"
+    )
+    with pytest.raises(ProbeError, match="line 4: expected the 5 tab-separated columns"):
+        read(tmp_path, PLUS.replace("\t1:VID", ""))
+    with pytest.raises(ProbeError, match="line 1: global.columns must name ID and FORM"):
+        read(tmp_path, PLUS.replace("FORM", "LEMMA"))
+
+
+def test_masked_words_are_refused_even_in_one_sentence(tmp_path):
+    masked = to_conllu([sentence("_ _ .", [2, 0, 2])])
+    with pytest.raises(ProbeError, match="line 2: the words are masked"):
+        read(tmp_path, masked)
+    with pytest.raises(ProbeError, match="line 25: the words are masked"):
+        read(tmp_path, RICH + masked.replace("1\t_\t_\t_", "1\t_\t_\tNOUN"))
+    assert read(tmp_path, RICH + masked).sentences[2].words == ["_", "_", "."]  # a ruled line
+    assert len(read(tmp_path, masked, allow_masked=True).sentences) == 1
 
 
 FORMS = st.text(st.characters(codec="utf-8", exclude_categories=["Cc", "Zs"]), min_size=1).map(
@@ -139,7 +167,10 @@ FORMS = st.text(st.characters(codec="utf-8", exclude_categories=["Cc", "Zs"]), m
 @given(st.lists(trees(), min_size=1, max_size=3), st.data())
 def test_what_is_written_is_read_back(tmp_path_factory, all_heads, data):
     written = [sentence([data.draw(FORMS) for _ in heads], heads) for heads in all_heads]
-    assert read(tmp_path_factory.getbasetemp(), to_conllu(written)).sentences == written
+    assert (
+        read(tmp_path_factory.getbasetemp(), to_conllu(written), allow_masked=True).sentences
+        == written
+    )
 
 
 @given(st.integers(0, len(RICH)), st.integers(0, 9), st.text("0123456789-._#\t\n x²", max_size=3))
