@@ -1,6 +1,6 @@
 title: spacy-probe
 description: >-
-  Induce dependency trees from a masked language model, and score them against Universal
+  Induce dependency trees from a language model, and score them against Universal
   Dependencies. Overrides need the folder: `spacy project run evaluate . --vars.treebank PATH`.
 
 # An empty value means the default.
@@ -11,6 +11,7 @@ vars:
   method: ""
   decoder: ""
   protocol: ""
+  fitted: ""
   precision: ""
   lang: ""
   limit: ""
@@ -42,7 +43,31 @@ assets:
   - dest: assets/zh_gsd-dev-r2.9.conllu
     url: https://raw.githubusercontent.com/UniversalDependencies/UD_Chinese-GSD/r2.9/zh_gsd-ud-dev.conllu
     checksum: 2694784f4f01d10f9c06dcc451e21bbd
+  - dest: assets/de_gsd-dev-r2.9.conllu
+    url: https://raw.githubusercontent.com/UniversalDependencies/UD_German-GSD/r2.9/de_gsd-ud-dev.conllu
+    checksum: 3ad543a7e7646edf9e6ad3dcf899cef3
+  - dest: assets/es_gsd-dev-r2.9.conllu
+    url: https://raw.githubusercontent.com/UniversalDependencies/UD_Spanish-GSD/r2.9/es_gsd-ud-dev.conllu
+    checksum: 76bbb20ac5e6828250e080d580db9d9a
+  - dest: assets/ru_gsd-dev-r2.9.conllu
+    url: https://raw.githubusercontent.com/UniversalDependencies/UD_Russian-GSD/r2.9/ru_gsd-ud-dev.conllu
+    checksum: cb74419deb8d3eaf7534884df1d5df06
+  - dest: assets/fa_seraji-dev-r2.9.conllu
+    url: https://raw.githubusercontent.com/UniversalDependencies/UD_Persian-Seraji/r2.9/fa_seraji-ud-dev.conllu
+    checksum: 3b0960433c09c579f364fed4f8b942de
+  - dest: assets/ja_gsd-dev-r2.9.conllu
+    url: https://raw.githubusercontent.com/UniversalDependencies/UD_Japanese-GSD/r2.9/ja_gsd-ud-dev.conllu
+    checksum: 8856fa60d7d650bdf22e3e247524a906
+  - dest: assets/ko_gsd-dev-r2.9.conllu
+    url: https://raw.githubusercontent.com/UniversalDependencies/UD_Korean-GSD/r2.9/ko_gsd-ud-dev.conllu
+    checksum: c9b52fca9cfcb81a8bdaffbac4ad97ea
+  - dest: assets/tr_boun-dev-r2.9.conllu
+    url: https://raw.githubusercontent.com/UniversalDependencies/UD_Turkish-BOUN/r2.9/tr_boun-ud-dev.conllu
+    checksum: 12a9a8d60b52aa33b46f8898f9deca54
 
+# `python -m spacy_probe.cli.project` is `spacy probe`, without the options that are left empty and
+# the quotes that spaCy leaves on Windows. Quote a whole argument, never a part of one.
+#
 # No command lists deps or outputs. spaCy's skip check would not notice a changed model or
 # package, and the matrix cache already makes a rerun cheap.
 commands:
@@ -50,27 +75,31 @@ commands:
     help: Score a probe beside the baselines, print the table and write report.html.
     script:
       - >-
-        python -m spacy probe evaluate "${vars.treebank}" --output "${vars.output}/evaluate"
-        --model="${vars.model}" --method="${vars.method}" --decoder="${vars.decoder}"
-        --protocol="${vars.protocol}" --precision="${vars.precision}" --lang="${vars.lang}"
-        --limit="${vars.limit}" --every=${vars.every} --gpu-id=${vars.gpu_id}
+        python -m spacy_probe.cli.project evaluate "${vars.treebank}"
+        --output "${vars.output}/evaluate"
+        --model "${vars.model}" --method "${vars.method}" --decoder "${vars.decoder}"
+        --protocol "${vars.protocol}" --fitted "${vars.fitted}"
+        --precision "${vars.precision}" --lang "${vars.lang}"
+        --limit "${vars.limit}" --every=${vars.every} --gpu-id=${vars.gpu_id}
 
   - name: convert
     help: Convert the treebank to spaCy's binary format.
     script:
-      - python -m spacy probe convert "${vars.treebank}" "${vars.output}/treebank.spacy"
+      - >-
+        python -m spacy_probe.cli.project convert "${vars.treebank}"
+        "${vars.output}/treebank.spacy"
 
   - name: replicate
     help: Reproduce both papers, and write their figures beside ours.
     script:
       - >-
-        python -m spacy probe replicate assets --output "${vars.output}/replication"
-        --model="${vars.model}" --precision="${vars.precision}"
-        --limit="${vars.limit}" --every=${vars.every} --gpu-id=${vars.gpu_id}
+        python -m spacy_probe.cli.project replicate assets --output "${vars.output}/replication"
+        --model "${vars.model}" --precision "${vars.precision}"
+        --limit "${vars.limit}" --every=${vars.every} --gpu-id=${vars.gpu_id}
 
   - name: sweep
     help: Score models x methods x layers x decoders x treebanks.
     script:
       - >-
-        python -m spacy probe sweep "${vars.sweep}" --output "${vars.output}/sweep"
+        python -m spacy_probe.cli.project sweep "${vars.sweep}" --output "${vars.output}/sweep"
         --gpu-id=${vars.gpu_id}
