@@ -2,9 +2,10 @@
 #   make evaluate ARGS="--vars.treebank assets/en_pud-r2.9.conllu"
 PYTHON ?= python3
 BIN := .venv/bin
+LOWEST ?= .venv/lowest
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: evaluate replicate sweep install assets test lint benchmark
+.PHONY: evaluate replicate sweep install assets test lint lowest benchmark
 
 evaluate replicate sweep: install
 	$(BIN)/python -m spacy project run $@ . $(ARGS)
@@ -20,7 +21,12 @@ test: lint
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
+
+# The tests again, in a second environment that has the lowest versions that setup.cfg allows.
+lowest: $(LOWEST)/installed
+	$(LOWEST)/bin/python -m pytest $(ARGS)
 
 benchmark: install
 	$(BIN)/python benchmarks/speed.py $(ARGS)
@@ -35,3 +41,8 @@ $(BIN)/python:
 .venv/installed-dev: setup.cfg constraints.txt | $(BIN)/python
 	$(INSTALL) ".[dev,ray]"
 	touch $@ .venv/installed
+
+$(LOWEST)/installed: setup.cfg constraints-lowest.txt
+	$(PYTHON) -m venv $(LOWEST)
+	$(LOWEST)/bin/python -m pip install --quiet --constraint constraints-lowest.txt --editable ".[dev,ray]"
+	touch $@
