@@ -49,9 +49,6 @@ class Method(ABC):
         """
         return {}
 
-    def control(self) -> "Method | None":
-        return next(iter(self.controls().values()), None)
-
     def resolved(self, encoder: Encoder) -> "Method":
         """This method with every default that depends on the model filled in."""
         return self

@@ -47,6 +47,7 @@ class Composite(Method):
             member.check(encoder)
 
     def check_length(self, words: int) -> None:
+        """The members' limits hold, even one that was raised."""
         for member in self.members():
             member.check_length(words)
 

@@ -83,10 +83,9 @@ def test_a_composite_keeps_its_members_control_and_root_scores(encoder, name):
     assert_close(ours.start / ours.start.sum(), inner.start / inner.start.sum())
 
 
-def test_a_gradient_method_stands_beside_distance_alone(encoder):
-    assert controls_for(method("saliency"), encoder) == {"distance, no model": method("distance")}
+def test_on_a_masked_model_a_method_has_only_its_own_controls(encoder):
     assert list(controls_for(method("priors"), encoder)) == ["priors, no model"]
-    assert controls_for(method("attention"), encoder) == {}
+    assert controls_for(method("saliency"), encoder) == {}
 
 
 @pytest.mark.parametrize("protocol", ["best", "best-model-only"])
