@@ -1,11 +1,16 @@
 import json
 import re
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
+import torch
 import transformers
 from helpers import matrix
+from huggingface_hub.utils import are_progress_bars_disabled
+from safetensors.torch import load_file, save_file
+from toys import save_toy
 
 from spacy_probe import ProbeError
 from spacy_probe.models import Encoder, load_checkpoint
@@ -65,3 +70,31 @@ def test_random_weights_are_seeded(encoder, tiny_folder):
     prints = [load_checkpoint(tiny_folder, random_seed=seed).fingerprint for seed in (0, 0, 1)]
     assert prints[0] == prints[1]
     assert len({*prints, encoder.checkpoint.fingerprint}) == 3
+
+
+def test_a_loaded_model_is_randomised_as_a_named_one_is(encoder, tiny_folder):
+    named = load_checkpoint(tiny_folder, random_seed=3)
+    assert encoder.checkpoint.randomised(3).fingerprint == named.fingerprint
+
+
+@pytest.mark.parametrize("prefix", ["bert.", ""])
+def test_a_checkpoint_whose_encoder_weights_would_go_unused_is_refused(tmp_path, prefix):
+    file = Path(save_toy("bert", tmp_path), "model.safetensors")
+    weights = {re.sub(r"^bert\.", prefix, key): value for key, value in load_file(file).items()}
+    extra = {f"{prefix}encoder.layer.0.attention.self.distance_embedding.weight": torch.ones(9, 8)}
+    save_file(weights | extra, file, {"format": "pt"})
+    with pytest.raises(ProbeError, match="leaves unused, such as .*distance_embedding"):
+        load_checkpoint(str(tmp_path))
+
+
+def test_a_download_may_show_its_progress_but_loading_is_silent(tiny_folder, monkeypatch, capfd):
+    hidden, load = [], transformers.AutoTokenizer.from_pretrained
+
+    def watched(*given, **options):
+        hidden.append(are_progress_bars_disabled())
+        return load(*given, **options)
+
+    monkeypatch.setattr(transformers.AutoTokenizer, "from_pretrained", watched)
+    capfd.readouterr()
+    load_checkpoint(tiny_folder)
+    assert (hidden, capfd.readouterr().err) == ([False], "")
