@@ -169,7 +169,3 @@ def set_parse(doc: Doc, heads: np.ndarray, relations: Sequence[str]) -> None:
 def offsets(heads: np.ndarray) -> np.ndarray:
     """CoNLL-U heads as spaCy's relative ones."""
     return np.where(heads > 0, heads - np.arange(1, len(heads) + 1), 0)
-
-
-def impact_rows(matrix: np.ndarray) -> list[Record]:
-    return impact_records(Impact(matrix), None)

@@ -39,7 +39,7 @@ class Tree(NamedTuple):
                 head = self.heads[position - start]
                 if head == position:
                     return 0
-                if head in ids or not (start <= head < self.span.end and doc[head].is_space):
+                if head in ids or not (start <= head < self.span.end and doc[head].text.isspace()):
                     return ids.get(head, UNKNOWN)
                 position = head
             return UNKNOWN
@@ -51,8 +51,11 @@ class Tree(NamedTuple):
 
 
 def words_of(span: Span) -> list[Token]:
-    """Without whitespace tokens, which neither CoNLL-U nor a picture has a place for."""
-    return [token for token in span if not token.is_space]
+    """Without whitespace tokens, which neither CoNLL-U nor a picture has a place for.
+
+    `token.is_space` would not do: it is never true under a bare `Vocab()`, as DocBins are read.
+    """
+    return [token for token in span if not token.text.isspace()]
 
 
 def find_trees(doc: Doc, name: str) -> list[Tree]:
