@@ -88,7 +88,7 @@ def test_a_perfect_or_tiny_run_can_be_saved(gold, tmp_path):
 
 def test_paired_tests(run):
     tests = sp.significance(run).query("punctuation == 'with'").set_index("metric")
-    assert tests.loc["uas", "against"] == "floating (oracle)"
+    assert tests.loc[["uas"], "against"].iloc[0] == "floating (oracle)"
     perfect = replace(run, name="perfect", heads=[s.heads for s in run.sentences])
     row = sp.compare(perfect, run).iloc[0]
     assert row["difference"] == pytest.approx(1 - sp.scores(run).loc[0, "uas"])
