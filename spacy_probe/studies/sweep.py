@@ -139,6 +139,7 @@ def _write(
     dev: pd.DataFrame | None,
 ) -> None:
     from ..report import sweep_html
+    from .paper import paper_files
 
     tables = {"sweep.csv": table, "by_relation.csv": by_relation, "dev.csv": dev}
     files: dict[str, str | bytes] = {
@@ -146,5 +147,6 @@ def _write(
         "report.html": sweep_html(table, by_relation),
         "sweep.md": format_table(table, "md"),
         **{name: format_table(rows, "csv") for name, rows in tables.items() if rows is not None},
+        **paper_files(table),
     }
     write_results(output, SWEEP, files)
