@@ -8,12 +8,11 @@ from collections.abc import Callable
 from functools import partial
 
 import torch
-from harness import seconds
+from harness import seconds, sentences_of
 
 from spacy_probe import registry
 from spacy_probe.compute.measuring import measure
 from spacy_probe.compute.opening import open_encoder
-from spacy_probe.treebank import read_treebank
 
 
 def show_profile(work: Callable[[], object], on_gpu: bool) -> None:
@@ -40,8 +39,7 @@ def main() -> None:
     parser.add_argument("--every", type=int, default=1)
     parser.add_argument("--profile", action="store_true", help="show the time per operator")
     options = parser.parse_args()
-    sentences = [sentence.written for sentence in read_treebank(options.treebank).sentences]
-    sample = sentences[:: options.every]
+    sample = sentences_of(options.treebank)[:: options.every]
     source = {"name": options.model, "random_seed": options.random_seed}
     for precision in options.precisions:
         encoder = open_encoder(source, precision, options.device, options.token_budget)

@@ -6,9 +6,24 @@ import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
 from typing import Any, TypeVar
 
+import conllu
+
+from spacy_probe.common.words import Text
+
 T = TypeVar("T")
+
+
+def sentences_of(treebank: str | Path) -> list[Text]:
+    """The product's own reader needs spaCy, which a GPU machine may lack."""
+    texts = []
+    for block in conllu.parse(Path(treebank).read_text(encoding="utf-8")):
+        words = [token for token in block if isinstance(token["id"], int)]
+        spaces = [(word["misc"] or {}).get("SpaceAfter") != "No" for word in words]
+        texts.append(Text.of([word["form"] for word in words], spaces))
+    return texts
 
 
 def seconds(work: Callable[[], object]) -> float:
