@@ -36,8 +36,8 @@ _ROWS_TO_TELL = 50
 
 def span_sentence(span: Span, number: int) -> Sentence:
     """The span without its whitespace tokens, which CoNLL-U has no place for."""
-    tokens = [token for token in span if not token.is_space]
-    spaces = [bool(t.whitespace_) or t.i == span.end - 1 or t.nbor().is_space for t in tokens]
+    tokens = [token for token in span if not token.text.isspace()]
+    spaces = [bool(t.whitespace_) or t.i == span.end - 1 or t.nbor().text.isspace() for t in tokens]
     return Sentence.from_words([" ".join(token.text.split()) for token in tokens], spaces, number)
 
 
