@@ -1,8 +1,9 @@
 """Between CoNLL-U sentences and Docs."""
 
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from typing import Any
 
 from spacy.parts_of_speech import IDS as UNIVERSAL_TAGS
 from spacy.tokens import Doc, Token
@@ -14,35 +15,42 @@ from ..treebank import Sentence, Treebank, read_treebank, to_conllu, with_induce
 from ..treebank.sentence import Row
 from ..treebank.text import span_sentence
 from .extensions import register_extensions
-from .storage import GOLD, Record, offsets, set_parse, store, stored_tree, stored_trees
+from .storage import GOLD, Record, offsets, probe_names, set_parse, store, stored_tree, stored_trees
 from .trees import PARSER, Tree, default_name, find_trees, has_own_parse, require_name, words_of
 
 
-def read_conllu(path: StrPath, vocab: Vocab) -> Iterator[Doc]:
-    """One Doc per sentence, with a token per syntactic word. The whole file is checked first."""
-    return (sentence_doc(sentence, vocab) for sentence in read_treebank(path).sentences)
+def read_conllu(path: StrPath, vocab: Vocab, *, bare: bool = False) -> Iterator[Doc]:
+    """One Doc per sentence, with a token per syntactic word. The whole file is checked first.
+
+    A `bare` Doc has its gold under `._` only, so that a trained pipeline starts from the words.
+    """
+    return (sentence_doc(sentence, vocab, bare) for sentence in read_treebank(path).sentences)
 
 
-def sentence_doc(sentence: Sentence, vocab: Vocab) -> Doc:
+def sentence_doc(sentence: Sentence, vocab: Vocab, bare: bool = False) -> Doc:
     register_extensions()
     rows, heads = sentence.word_rows, sentence.heads
+    tags: dict[str, Any] = {
+        "lemmas": [_value(row.lemma) for row in rows],
+        "pos": [row.upos if row.upos in UNIVERSAL_TAGS else "" for row in rows],
+        "tags": [_value(row.xpos) for row in rows],
+        "morphs": [row.feats if _is_ud_features(row.feats) else "" for row in rows],
+    }
     doc = Doc(
         vocab,
         words=sentence.words,
         spaces=sentence.spaces,
-        lemmas=[_value(row.lemma) for row in rows],
-        pos=[row.upos if row.upos in UNIVERSAL_TAGS else "" for row in rows],
-        tags=[_value(row.xpos) for row in rows],
-        morphs=[row.feats if _is_ud_features(row.feats) else "" for row in rows],
         sent_starts=[row is rows[0] for row in rows],
+        **({} if bare else tags),
     )
     extras: list[Record] = [{"dep": None if heads is None else dep} for dep in sentence.relations]
     extras[0] |= {
+        "bare": bare,
         "comments": list(sentence.comments),
         "rows": ["\t".join(r) for r in sentence.rows],
     }
     store(doc[:], GOLD, "gold", heads, extras)
-    if heads is not None:
+    if heads is not None and not bare:
         set_parse(doc, offsets(heads), sentence.relations)
     return doc
 
@@ -60,16 +68,17 @@ def write_conllu(docs: Doc | Iterable[Doc], path: StrPath, heads: str | None = N
 
     By default it is the first of these that a Doc has, and of several probes the latest.
     """
-    write_file(path, to_conllu(_sentences(each_doc(docs), heads)))
+    sentences = _sentences(each_doc(docs), lambda doc: heads or default_name(doc))
+    write_file(path, to_conllu(sentences))
 
 
 def docs_treebank(docs: Doc | Iterable[Doc], heads: str | None = "gold") -> Treebank:
-    """Docs as a treebank, with `heads` as in `write_conllu`.
+    """Docs as a treebank, with `heads` as in `write_conllu`, but that None never means gold.
 
     A Doc that does not come from `read_conllu` has its gold in `token.head`, as in a spaCy corpus.
     """
     given = each_doc(docs)
-    sentences = _sentences(given, heads, annotated=heads == "gold")
+    sentences = _sentences(given, lambda doc: _scored_name(doc, heads))
     if not sentences:
         raise ProbeError("There are no sentences in these Docs.")
     digest = hashlib.md5(to_conllu(sentences).encode(errors="replace"), usedforsecurity=False)
@@ -86,13 +95,16 @@ def each_doc(docs: Doc | Iterable[Doc]) -> list[Doc]:
     return given
 
 
-def _sentences(docs: list[Doc], heads: str | None, annotated: bool = False) -> list[Sentence]:
-    """With `annotated`, `token.head` stands in for gold where a Doc has no other."""
+def _scored_name(doc: Doc, heads: str | None) -> str:
+    if heads == "gold" and not find_trees(doc, "gold") and has_own_parse(doc):
+        return PARSER
+    return heads or [PARSER, *probe_names(doc)][-1]
+
+
+def _sentences(docs: list[Doc], name_for: Callable[[Doc], str]) -> list[Sentence]:
     sentences: list[Sentence] = []
     for doc in filter(len, docs):
-        name = heads or default_name(doc)
-        if annotated and not find_trees(doc, "gold") and has_own_parse(doc):
-            name = PARSER
+        name = name_for(doc)
         for tree in _whole_trees(doc, name):
             if words_of(tree.span):
                 sentences.append(_with_tree(tree, name, len(sentences) + 1))

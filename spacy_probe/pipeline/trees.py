@@ -63,7 +63,7 @@ def find_trees(doc: Doc, name: str) -> list[Tree]:
     if name == "gold":
         return [_stored(tree) for tree in stored_trees(doc, GOLD) if tree.heads() is not None]
     found = [*map(_stored, stored_trees(doc, PROBES, name))]
-    if not found and name == PARSER and has_own_parse(doc) and not _shows_gold(doc):
+    if not found and name == PARSER and not _started_as_gold(doc) and has_own_parse(doc):
         return spacy_trees(doc)
     return found
 
@@ -76,9 +76,14 @@ def require_name(doc: Doc, name: str, setting: str) -> None:
             f" a trained pipeline's `token.head` is called {PARSER!r}."
         )
     if name == PARSER and not find_trees(doc, name):
+        cause = (
+            "was filled with gold, some of which a parser leaves in place. Parse the Docs of"
+            " `read_conllu(path, vocab, bare=True)` instead."
+            if _started_as_gold(doc)
+            else "is empty, or holds a probe's heads."
+        )
         raise ProbeError(
-            f"The Doc {doc.text[:40]!r} has no trained parser's tree: its `token.head` is empty,"
-            " or holds gold or a probe's heads."
+            f"The Doc {doc.text[:40]!r} has no trained parser's tree: its `token.head` {cause}"
         )
     require_choice(setting, name, ["gold", PARSER, *probe_names(doc)])
 
@@ -123,14 +128,14 @@ def _is_induced(sentence: Span) -> bool:
     return any(tree is None or _stored(tree).heads == heads for tree in trees)
 
 
-def _shows_gold(doc: Doc) -> bool:
-    """Whether `token.head` is still as `read_conllu` left it."""
-    trees = find_trees(doc, "gold")
-    return bool(trees) and all(
-        (token.head.i, token.dep_) == (head, label) or head == UNKNOWN
-        for tree in trees
-        for token, head, label in zip(tree.span, tree.heads, tree.labels or (), strict=True)
-    )
+def _started_as_gold(doc: Doc) -> bool:
+    """Whether `read_conllu` put gold in `token.head`.
+
+    spaCy's parser leaves the old head on each word that it makes a root. Its output on such a Doc
+    is therefore part gold, and there is no telling which part.
+    """
+    firsts = (tree.records[0] for tree in stored_trees(doc, GOLD))
+    return any(first["head"] is not None and not first.get("bare") for first in firsts)
 
 
 def _stored(tree: StoredTree) -> Tree:

@@ -65,7 +65,7 @@ def test_docs_write_back_to_conllu(docs, nlp, tmp_path):
     spaced = nlp("Owls  hunt\nmice.")
     write_conllu([docs[0], spaced], tmp_path / "induced.conllu")
     first, second = read_treebank(tmp_path / "induced.conllu").sentences
-    assert set(first.relations) == {"root", "dep"} and len(first.rows) == 13
+    assert set(first.relations) == {"root", "dep"} and len(first.rows) == 12
     assert second.text == "Owls hunt mice."
     assert [second.words[(head or i) - 1] for i, head in enumerate(second.heads, 1)] == [
         t.head.text for t in spaced if not t.is_space

@@ -48,13 +48,18 @@ def reloaded(doc):
     return next(DocBin().from_bytes(stored).get_docs(Vocab()))
 
 
-@pytest.mark.parametrize("later", ["parser", "senter", "sentencizer"])
-def test_a_later_parser_or_splitter_gives_what_it_gives_alone(later, make_nlp):
+def untrained(pipe):
     nlp = spacy.blank("en")
     options = {"parser": {"min_action_freq": 1}, "sentencizer": {"punct_chars": [";"]}}
-    nlp.add_pipe(later, config=options.get(later, {}))
+    nlp.add_pipe(pipe, config=options.get(pipe, {}))
     gold = [*sp.read_conllu(SAMPLE, nlp.vocab)][:6]
     nlp.initialize(lambda: [Example(nlp.make_doc(doc.text), doc) for doc in gold])
+    return nlp
+
+
+@pytest.mark.parametrize("later", ["parser", "senter", "sentencizer"])
+def test_a_later_parser_or_splitter_gives_what_it_gives_alone(later):
+    nlp = untrained(later)
     alone = structure(nlp(TEXT))
     nlp.add_pipe("saliency_parser", first=True, config={"model": {"name": TINY}, "overwrite": True})
     doc = nlp(TEXT)
@@ -169,7 +174,8 @@ def test_a_trained_parsers_tree_is_written_and_drawn(tmp_path):
     doc = parsed("Owls| |hunt|mice", [1, 2, 2, 2], "nsubj|dep|ROOT|obj")  # Owls hangs on a space
     sp.write_conllu([doc], tmp_path / "parser.conllu")
     lines = [line.split("\t") for line in (tmp_path / "parser.conllu").read_text().splitlines()]
-    assert [line[6:8] for line in lines[2:5]] == [["2", "nsubj"], ["0", "root"], ["2", "obj"]]
+    arcs = [(line[1], *line[6:8]) for line in lines if len(line) == 10]
+    assert arcs == [("Owls", "2", "nsubj"), ("hunt", "0", "root"), ("mice", "2", "obj")]
     (view,) = sp.render(probed(doc, [0, 1, 1, 3]), against="parser").views
     assert (view.above.heads.tolist(), view.below.heads.tolist()) == ([2, 0, 2], [0, 1, 2])
     assert view.above.labels == ["nsubj", "ROOT", "obj"] and not view.above.is_gold
@@ -204,3 +210,21 @@ def test_words_with_no_gold_head_are_not_scored():
     assert set(scores["probe_per_relation"]) == {"nsubj", "root", "obj"}
     assert scores["probe_per_relation"]["root"]["uuas"] is None
     json.dumps(scores, allow_nan=False)
+
+
+def test_a_parser_is_scored_without_the_gold_that_it_would_leave_in_place():
+    nlp = untrained("parser")
+    docs = [*nlp.pipe(sp.read_conllu(SAMPLE, nlp.vocab, bare=True))]
+    for doc, heads in zip(docs, sp.score(SAMPLE, docs, heads="parser").heads, strict=True):
+        alone = nlp(
+            Doc(
+                nlp.vocab,
+                [t.text for t in doc],
+                [bool(t.whitespace_) for t in doc],
+                sent_starts=[t.i == 0 for t in doc],
+            )
+        )
+        assert heads.tolist() == [0 if t.head == t else t.head.i + 1 for t in alone]
+    assert docs[0][0]._.gold_head.i == 1 and not docs[0].has_annotation("POS")
+    with pytest.raises(sp.ProbeError, match="bare=True"):
+        sp.score(SAMPLE, nlp.pipe(sp.read_conllu(SAMPLE, nlp.vocab)))
