@@ -1,6 +1,6 @@
 """Intervals and paired tests, resampling whole sentences. Seeded: a rerun gives the same."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
@@ -12,11 +12,11 @@ _AT_ONCE = 100
 
 def _weighted_sums(
     columns: np.ndarray, draw: Callable[[np.random.Generator, int], np.ndarray], resamples: int
-) -> np.ndarray:
-    """(resamples, columns): sums over sentences, under weights drawn anew for each resample."""
+) -> Iterator[np.ndarray]:
+    """Blocks of (resamples, columns): sums over sentences, under weights drawn anew for each."""
     generator = np.random.default_rng(0)
     size = columns.shape[1]
-    return np.concatenate([draw(generator, size) @ columns.T for _ in range(resamples // _AT_ONCE)])
+    return (draw(generator, size) @ columns.T for _ in range(resamples // _AT_ONCE))
 
 
 def _with_replacement(generator: np.random.Generator, size: int) -> np.ndarray:
@@ -33,7 +33,7 @@ def intervals(tallies: Sequence[Tally]) -> np.ndarray:
     bounds = np.full((len(tallies), 2), np.nan)
     if not tallies:
         return bounds
-    sums = _weighted_sums(np.concatenate(tallies), _with_replacement, RESAMPLES)
+    sums = np.concatenate([*_weighted_sums(np.concatenate(tallies), _with_replacement, RESAMPLES)])
     for bound, hits, total in zip(bounds, sums.T[::2], sums.T[1::2], strict=True):
         if total.any():
             bound[:] = np.percentile(hits[total > 0] / total[total > 0], [2.5, 97.5])
@@ -49,8 +49,10 @@ def p_values(differences: Sequence[Tally], family: int = 1) -> np.ndarray:
     if not differences:
         return np.zeros(0)
     hits = np.array([difference.hits for difference in differences])
-    extreme = np.abs(_weighted_sums(hits, _signs, resamples)) >= np.abs(hits.sum(axis=1)) - 1e-9
-    return (extreme.sum(axis=0) + 1) / (resamples + 1)
+    observed, extreme = np.abs(hits.sum(axis=1)) - 1e-9, np.zeros(len(hits))
+    for sums in _weighted_sums(hits, _signs, resamples):
+        extreme += (np.abs(sums) >= observed).sum(axis=0)
+    return (extreme + 1) / (resamples + 1)
 
 
 def holm(p_values: np.ndarray) -> np.ndarray:
