@@ -50,7 +50,7 @@ def compare(
     if table is None and table_format == "text":
         print("\n\n".join(_in_words(*pair) for pair in pairs))
     else:
-        rows = pd.concat(tables[table or "scores"](*pair) for pair in pairs)  # type: ignore[operator]
+        rows = pd.concat(tables[table or "scores"](*pair) for pair in pairs)
         print(format_table(rows, table_format), end="")
     if output:
         from ..report import write_report

@@ -13,9 +13,9 @@ from .options import ProbeOptions, RunnerOptions, command
 
 @dataclass
 class SeveralModels(ProbeOptions):
-    model: Annotated[  # type: ignore[assignment]
+    model: Annotated[
         list[str] | None, Option(help="A hub name or a folder; repeatable. Default: by language.")
-    ] = None
+    ] = None  # type: ignore[assignment]
     lang: Annotated[str | None, Option(help="The sentences' language. Default: xx.")] = None
 
 

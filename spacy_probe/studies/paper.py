@@ -79,5 +79,7 @@ def _figure(rows: pd.DataFrame, metric: str) -> Chart | None:
     rows = rows[rows["head"].isna()]
     if not (rows.groupby(["treebank", "line"])["depth"].nunique() > 1).any():
         return None
-    labels = {"x_label": "Relative depth", "y_label": METRIC_NAMES[metric]}
-    return curves(rows, "depth", metric, line="line", panel="treebank", **labels)
+    name = METRIC_NAMES[metric]
+    return curves(
+        rows, "depth", metric, line="line", panel="treebank", x_label="Relative depth", y_label=name
+    )

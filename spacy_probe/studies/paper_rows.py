@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -19,8 +19,8 @@ from ..evaluation.scoring.metrics import SCORES
 from ..evaluation.storage import load_run
 from ..report.sweep_table import KEYS, last_step, readable
 
-Source = StrPath | Run | pd.DataFrame
-Sources = Source | Iterable[Source]
+Source: TypeAlias = StrPath | Run | pd.DataFrame
+Sources: TypeAlias = Source | Iterable[Source]
 
 _SWEEP_VERSION = 1  # the latest that this module reads
 _TEXT_COLUMNS = ("treebank", "model", "method", "decoder", "chosen_on")
