@@ -3,18 +3,17 @@
 import io
 import re
 from collections.abc import Sequence
-from functools import cache
 
 import numpy as np
-from matplotlib import font_manager, style
+from matplotlib import style
 from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path as Outline
 
 from ..common.escaping import printable
-from ..common.words import is_blank
 from ..errors import ProbeError
+from .fonts import families_for
 from .scene import Path, Scene, Text
 
 _ALIGNMENT = {"start": "left", "middle": "center", "end": "right"}
@@ -22,7 +21,13 @@ _ALIGNMENT = {"start": "left", "middle": "center", "end": "right"}
 
 def to_pdf(scenes: Sequence[Scene]) -> bytes:
     text = "".join(m.text for scene in scenes for m in scene.marks if isinstance(m, Text))
-    settings = {"font.family": _families(text), "text.parse_math": False}
+    families, missing = families_for(text)
+    if missing:
+        raise ProbeError(
+            f"No installed font has {min(missing)!r}, so a PDF would show a box. Install one,"
+            " such as Noto Sans for that script, or write SVG."
+        )
+    settings = {"font.family": families, "text.parse_math": False}
     buffer = io.BytesIO()
     with (
         style.context(["default", settings]),
@@ -69,31 +74,3 @@ def _outline(data: str) -> Outline:
         closed = part.endswith("Z")
         parts.append(Outline(np.vstack([points, points[:1]]) if closed else points, closed=closed))
     return Outline.make_compound_path(*parts)
-
-
-def _families(text: str) -> list[str]:
-    """DejaVu Sans, which comes with matplotlib, and installed fonts for whatever it lacks."""
-    families = ["DejaVu Sans"]
-    missing = {ord(character) for character in text if not is_blank(character)}
-    missing -= _coverage(font_manager.findfont(families[0]))
-    installed = font_manager.findSystemFonts() if missing else []
-    for file in sorted(installed, key=lambda f: ("Regular" not in f, "Sans" not in f, f)):
-        if missing and missing & _coverage(file):
-            missing -= _coverage(file)
-            font_manager.fontManager.addfont(file)
-            families.append(font_manager.get_font(file).family_name)
-    if missing:
-        raise ProbeError(
-            f"No installed font has {chr(min(missing))!r}, so a PDF would show a box. Install one,"
-            " such as Noto Sans for that script, or write SVG."
-        )
-    return families
-
-
-@cache
-def _coverage(file: str) -> set[int]:
-    try:
-        font = font_manager.get_font(file)
-    except (OSError, RuntimeError):  # not a font that FreeType can open
-        return set()
-    return set(font.get_charmap()) if font.scalable else set()

@@ -17,6 +17,7 @@ from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
 from matplotlib.transforms import Bbox
 
 from ..common.escaping import printable
+from ..drawing.fonts import families_for
 from ..drawing.scene import text_width
 
 P = ParamSpec("P")
@@ -48,15 +49,17 @@ class Chart(NamedTuple):
     def svg(self) -> str:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph|Matplotlib currently")  # the browser has fonts
-            markup = self._saved("svg", "Creator", "Date", "Format", "Type").decode()
+            markup = self._saved("svg", ["Creator", "Date", "Format", "Type"], {}).decode()
         return "<svg" + markup.partition("<svg")[2]
 
     def pdf(self) -> bytes:
-        return self._saved("pdf", "CreationDate")
+        """A script that no installed font has comes out as boxes, with matplotlib's warning."""
+        families, _ = families_for(self.svg())
+        return self._saved("pdf", ["CreationDate"], {"font.family": families})
 
-    def _saved(self, format: str, *blank: str) -> bytes:
+    def _saved(self, format: str, blank: list[str], settings: dict[Any, Any]) -> bytes:
         buffer = io.BytesIO()
-        with style.context(["default", _SETTINGS]):
+        with style.context(["default", _SETTINGS, settings]):
             metadata = dict.fromkeys(blank)
             self.draw().savefig(buffer, format=format, metadata=metadata, bbox_inches="tight")
         return buffer.getvalue()
@@ -120,7 +123,9 @@ def curves(
 
 
 def _scale(axes: Axes, along: pd.Series) -> None:
-    """Whole numbers get whole ticks. Checkpoints, often saved at doubling steps, get a log axis."""
+    """Shares run from 0 to 1. Checkpoints, often saved at doubling steps, get a log axis."""
+    if pd.api.types.is_float_dtype(along) and along.between(0, 1).all():
+        axes.set_xlim(-0.04, 1.04)
     if not pd.api.types.is_integer_dtype(along):
         return
     positive = along[along > 0]

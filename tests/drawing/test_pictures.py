@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import spacy_probe as sp
-from spacy_probe.drawing import Markup, pdf
+from spacy_probe.drawing import Markup, fonts
 from spacy_probe.drawing.heatmap import heatmap_scene
 from spacy_probe.drawing.layout import arc_levels
 from spacy_probe.drawing.scene import STYLES, Path, Text, text_width
@@ -135,7 +135,7 @@ def test_tikz_has_every_arc(tmp_path):
 
 
 def test_a_pdf_is_refused_rather_than_printed_with_boxes(monkeypatch, tmp_path):
-    monkeypatch.setattr(pdf.font_manager, "findSystemFonts", list)
+    monkeypatch.setattr(fonts.font_manager, "findSystemFonts", list)
     with pytest.raises(sp.ProbeError, match="No installed font has '鹳'"):
         Markup.of([View(["鹳"], Parse("p", np.array([0])))]).save(tmp_path / "a.pdf")
 
