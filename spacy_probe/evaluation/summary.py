@@ -8,6 +8,7 @@ import pandas as pd
 from ..common.escaping import printable
 from . import analysis, wording
 from .run import Run
+from .scoring.metrics import SCORES
 from .tables import format_table
 
 _TESTED = ("uas", "uuas")
@@ -23,10 +24,7 @@ def terminal_summary(run: Run, tables: Mapping[str, pd.DataFrame] | None = None)
     """All that the terminal says of a run. `tables` saves computing its scores and tests again."""
     scores = tables["scores"] if tables else analysis.scores(run)
     tests = tables["significance"] if tables else analysis.significance(run)
-    meanings = [
-        f"{wording.METRIC_NAMES[metric]:<5}{wording.METRIC_MEANINGS[metric]}"
-        for metric in metrics_in(scores)
-    ]
+    meanings = [f"{wording.METRIC_NAMES[m]:<5}{wording.METRIC_MEANINGS[m]}" for m in SCORES]
     meanings += [f"{name}: {wording.system_meaning(name, 'control')}" for name in run.controls]
     paragraphs = [
         [f"{run.label}: {extent(run)}", *cautions(run), answer(run, tests).text],
@@ -45,20 +43,15 @@ def extent(run: Run) -> str:
 
 def cautions(run: Run) -> list[str]:
     """What must stand beside the run's scores wherever they appear."""
-    note = getattr(run, "gold_note", " (given the gold root)" * run.reads_gold).strip(" ()")
-    gold = f"This run read gold ({note}), so its scores overstate what the model finds unaided."
-    return [*[gold] * bool(note), *getattr(run, "warnings", [])]
-
-
-def metrics_in(scores: pd.DataFrame) -> list[str]:
-    return [metric for metric in wording.METRIC_NAMES if f"{metric}_low" in scores]
+    gold = f"This run read gold{run.gold_note}: its scores overstate what the model finds unaided."
+    return [gold] * run.reads_gold + run.warnings
 
 
 def headline(scores: pd.DataFrame) -> pd.DataFrame:
     """`analysis.scores` for reading: percentages, the main ones also without punctuation."""
     full, bare = (scores[scores["punctuation"] == kind] for kind in ("with", "without"))
-    columns = {"system": [*map(wording.system_name, full["system"])]}
-    for metric in metrics_in(scores):
+    columns = {"system": [wording.system_name(name, keyed=True) for name in full["system"]]}
+    for metric in SCORES:
         ends = ("", "_low", "_high") if metric in _TESTED else ("",)
         bounds = full[[metric + end for end in ends]].to_numpy()
         columns[wording.METRIC_NAMES[metric]] = [wording.interval_text(*row) for row in bounds]

@@ -6,7 +6,6 @@ import pandas as pd
 
 from ..common.escaping import for_csv, for_latex, for_markdown, printable
 from ..errors import require_choice
-from .scoring import METRICS
 
 FORMATS = ("csv", "md", "tex")
 
@@ -49,31 +48,3 @@ def cell_text(value: object) -> str:
 def _cells(table: pd.DataFrame, escape: Callable[[str], str]) -> list[list[str]]:
     rows = [table.columns, *table.itertuples(index=False)]
     return [[escape(v) if isinstance(v, str) else cell_text(v) for v in row] for row in rows]
-
-
-def headline(scores: pd.DataFrame) -> pd.DataFrame:
-    """`analysis.scores` for reading: percentages with intervals, then without punctuation."""
-    full, bare = (scores[scores["punctuation"] == kind] for kind in ("with", "without"))
-    columns = {"system": list(full["system"])}
-    for metric in METRICS:
-        bounds = zip(full[metric], full[f"{metric}_low"], full[f"{metric}_high"], strict=True)
-        columns[metric.upper()] = [interval_text(*values) for values in bounds]
-    for metric in METRICS:
-        columns[f"{metric.upper()} no punct"] = [interval_text(value) for value in bare[metric]]
-    return pd.DataFrame(columns)
-
-
-def interval_text(value: float, *bounds: float) -> str:
-    if pd.isna(value):
-        return "n/a"
-    text, *ends = (f"{100 * share:.1f}" for share in (value, *bounds))
-    return f"{text} ({', '.join(ends)})" if ends else text
-
-
-def verdicts(tests: pd.DataFrame) -> list[str]:
-    """`analysis.significance` in words, for UAS and UUAS over all words."""
-    return [
-        f"{row.metric.upper()}: {row.system} minus {row.against} is"
-        f" {interval_text(row.difference, row.low, row.high)} points, p = {row.p_value:.4f}."
-        for row in tests.query("punctuation == 'with' and metric != 'ned'").itertuples()
-    ]

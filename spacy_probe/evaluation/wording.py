@@ -24,20 +24,20 @@ _CONVENTIONS = {
     ("undirected", "predicted"): "UUAS counts induced arcs that are gold in either direction.",
     ("heads", "function"): "Gold was converted so that function words are heads.",
 }
+_OFFSETS = {
+    "fixed -1": "next word",
+    "fixed +1": "previous word",
+    "fixed -2": "two words ahead",
+    "fixed +2": "two words back",
+}
 _BASELINES = {
-    "fixed -1": ("next word", "Each word's head is the word after it."),
-    "fixed +1": ("previous word", "Each word's head is the word before it."),
-    "fixed -2": ("two words ahead", "Each word's head is the second word after it."),
-    "fixed +2": ("two words back", "Each word's head is the second word before it."),
-    "floating (oracle)": (
-        "usual offset (oracle)",
-        "Reads each word's gold relation, and guesses that relation's usual side and distance.",
-    ),
-    "random tree": ("random tree", "Words join the tree in random order, under random heads."),
-    "projective ceiling (oracle)": (
-        "projective ceiling (oracle)",
-        "Reads gold: the best score possible without crossing arcs.",
-    ),
+    "fixed -1": "Each word's head is the word after it.",
+    "fixed +1": "Each word's head is the word before it.",
+    "fixed -2": "Each word's head is the second word after it.",
+    "fixed +2": "Each word's head is the second word before it.",
+    "floating (oracle)": "Reads each word's gold relation, and guesses its usual offset.",
+    "random tree": "Words join the tree in random order, under random heads.",
+    "projective ceiling (oracle)": "Reads gold: the best score possible without crossing arcs.",
 }
 _CONTROLS = {  # the first pattern found in a control's name explains it
     "layer 0": "The same fit on the model's input embeddings, which see no context.",
@@ -51,16 +51,18 @@ _CONTROLS = {  # the first pattern found in a control's name explains it
 _FOLDERS = re.compile(r"""(?<![^\s=("'])(?:~?/|[A-Za-z]:\\)(?! )(?:[^/\\,()="']+[/\\]+)+""")
 
 
-def system_name(system: str) -> str:
-    """`next word` for `fixed -1`. Tables on disk keep the short names."""
-    bare = system.removesuffix(GIVEN_ROOT)
-    return _BASELINES[bare][0] + system[len(bare) :] if bare in _BASELINES else system
+def system_name(system: str, keyed: bool = False) -> str:
+    """`next word` for `fixed -1`. `keyed` adds the name that tables on disk use, in brackets."""
+    key = system.removesuffix(GIVEN_ROOT)
+    if key not in _OFFSETS:
+        return system
+    return _OFFSETS[key] + f" ({key})" * keyed + system[len(key) :]
 
 
 def system_meaning(system: str, kind: str) -> str:
     if kind == "control":
         return next(text for pattern, text in _CONTROLS.items() if re.search(pattern, system))
-    return _BASELINES.get(system.removesuffix(GIVEN_ROOT), ("", ""))[1]
+    return _BASELINES.get(system.removesuffix(GIVEN_ROOT), "")
 
 
 def conventions(scoring: Scoring) -> list[str]:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from ..evaluation import summary, wording
 from ..evaluation.run import Run
+from ..evaluation.scoring.metrics import SCORES
 from .parts import Cell, Row, Table, address, metric_title, score, table
 
 Tables = Mapping[str, pd.DataFrame]
@@ -27,7 +28,7 @@ def summary_view(run: Run, tables: Tables) -> dict[str, Any]:
         "conventions": wording.conventions(run.scoring),
         "answer": summary.answer(run, tables["significance"]),
         "verdicts": summary.verdicts(run, tables["significance"]),
-        "metrics": summary.metrics_in(tables["scores"]),
+        "metrics": SCORES,
         "scores": _scores(run, tables["scores"], "with"),
         "scores_without_punctuation": _scores(run, tables["scores"], "without"),
         "record": json.dumps(record, indent=2, ensure_ascii=False, default=str),
@@ -45,18 +46,20 @@ def all_runs(runs: Sequence[Run], tables: Sequence[Tables]) -> Table:
     return table(["Run", "UAS", "UUAS"], rows)
 
 
-def system_title(run: Run, system: str) -> str:
-    return "this run" if system == run.model.name else wording.system_name(system)
+def system_title(run: Run, system: str, keyed: bool = False) -> str:
+    return "this run" if system == run.model.name else wording.system_name(system, keyed)
 
 
 def _scores(run: Run, scores: pd.DataFrame, punctuation: str) -> Table:
-    metrics, rows = summary.metrics_in(scores), []
+    rows = []
     for row in scores[scores["punctuation"] == punctuation].to_dict("records"):
         system, kind = row["system"], row["kind"]
         note = run_label(run) if kind == "model" else wording.system_meaning(system, kind)
-        name = Cell("control: " * (kind == "control") + system_title(run, system), note=note)
-        rows.append(Row([name, *(score(row, metric, bar=True) for metric in metrics)], kind))
-    return table(["System", *map(metric_title, metrics)], rows)
+        name = Cell(
+            "control: " * (kind == "control") + system_title(run, system, keyed=True), note=note
+        )
+        rows.append(Row([name, *(score(row, metric, bar=True) for metric in SCORES)], kind))
+    return table(["System", *map(metric_title, SCORES)], rows)
 
 
 def _description(run: Run, record: Mapping[str, Any]) -> str:

@@ -22,7 +22,7 @@ def test_a_win_is_a_sentence_with_percentages_and_the_floor():
         'In UAS, the model beats its control "priors, no model" by 80.0 points:'
         " 100.0% against 20.0% (gap 80.0 to 80.0, p < 0.001)."
     ) in text
-    assert "\nnext word " in text and "fixed -1" not in text and "minus" not in text
+    assert "\nnext word (fixed -1) " in text and "minus" not in text
     assert "UAS  Unlabelled attachment score: words that got their gold head." in text
 
 
@@ -38,6 +38,13 @@ def test_reading_gold_and_odd_conventions_are_said():
     text = terminal_summary(replace(run, scoring=replace(run.scoring, average="sentences")))
     assert "1 sentence, 1 word\nThis run read gold (given the gold root)" in text
     assert "means over sentences" in text and "nan" not in text
+
+
+def test_degenerate_trees_and_a_fit_to_gold_stand_before_the_answer():
+    hub = sentence("a b c d e f g h i j k l", range(12))
+    text = terminal_summary(run_of([hub] * 30, [[0] + [1] * 11] * 30, fitted_to_gold=True))
+    _, gold, warning, answer, *_ = text.splitlines()
+    assert "(fitted to gold trees)" in gold and "degenerate" in warning and "trails" in answer
 
 
 @pytest.mark.parametrize(

@@ -39,7 +39,7 @@ def test_the_first_screen_says_what_was_run_and_how_it_did(visit, reports, runs,
     assert page.locator(".scores td:first-child small").count() == rows.count() == 9
     assert page.locator("#summary dt").all_inner_texts() == ["UAS", "UUAS", "NED", "Root"]
     text = page.inner_text("#summary")
-    assert "p < 0.001" in text and not re.search(r"minus|0\.\d{4}|_low|fixed -1", text)
+    assert "p < 0.001" in text and not re.search(r"minus|0\.\d{4}|_low", text)
     assert "/home" not in source(reports[0]) and "ann lee" not in source(reports[0])
 
 
