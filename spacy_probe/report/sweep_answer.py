@@ -71,8 +71,12 @@ def cautions(rows: list[dict[str, Any]]) -> list[str]:
         f'In the trees of "{row["line"]}", most words hang under one token, so its score says'
         " little about syntax."
         for row in rows
-        if row["degenerate"]
+        if row["degenerate"] and row["kind"] != "control"
     ]
+
+
+def _terminal_name(row: Mapping[str, Any]) -> str:
+    return f"  control: {control_name(row)}" if row["kind"] == "control" else row["line"]
 
 
 def sweep_summary(table: pd.DataFrame) -> str:
@@ -80,11 +84,11 @@ def sweep_summary(table: pd.DataFrame) -> str:
     paragraphs = []
     for _, part in readable(table).groupby("treebank", sort=False):
         rows = ranking(part)
-        columns = {"system": [row["line"] for row in rows], "best at": [*map(place, rows)]}
+        columns = {"system": [*map(_terminal_name, rows)], "best at": [*map(place, rows)]}
         for metric in SHOWN:
             bounds = ((row[metric + end] for end in ("", "_low", "_high")) for row in rows)
             columns[metric.upper()] = [wording.interval_text(*values) for values in bounds]
         scores = format_table(pd.DataFrame(columns), "text").rstrip()
         notes = ["Percentages, with 95% intervals.", *cautions(rows)]
-        paragraphs += [printable(answer(rows)), scores, printable(" ".join(notes))]
+        paragraphs += [printable(answer(rows)), scores, "\n".join(map(printable, notes))]
     return "\n\n".join(paragraphs)

@@ -18,8 +18,10 @@ def readable(table: pd.DataFrame) -> pd.DataFrame:
         name: None for name in (*_WHOLE_NUMBERS, "control_of", "chosen_on") if name not in table
     }
     table = table.assign(**missing).astype(dict.fromkeys(_WHOLE_NUMBERS, "Int64"))
-    for name, usual in {"kind": "model", "degenerate": False}.items():
-        table[name] = table.get(name, usual)
+    if "kind" not in table:  # then only its name marks a control
+        table["control_of"] = table["method"].str.extract(r"^(.*): .*no model$")[0]
+        table["kind"] = table["control_of"].notna().map({True: "control", False: "model"})
+    table["degenerate"] = table.get("degenerate", False)
     if "depth" not in table:
         last = table.groupby("model")["layer"].transform("max").clip(lower=1)
         table["depth"] = (table["layer"] / last).astype(float)
@@ -28,7 +30,9 @@ def readable(table: pd.DataFrame) -> pd.DataFrame:
     for name in ("method", "decoder", "control_of", "chosen_on"):
         table[name] = table[name].fillna("").astype(str).map(wording.without_folders)
     decoders = table["decoder"]
-    named = (decoders.nunique() > 1) | decoders.str.contains("gold")
+    named = decoders.groupby(table["method"]).transform("nunique").gt(1) | decoders.str.contains(
+        "gold"
+    )
     table["recipe"] = table["method"] + (", " + decoders).where(named, "")
     return table.assign(line=table["model"] + ", " + table["recipe"])
 

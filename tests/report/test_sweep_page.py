@@ -4,7 +4,8 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from spacy_probe.report import sweep_html, sweep_summary
+from spacy_probe.drawing.fonts import families_for
+from spacy_probe.report import charts, sweep_html, sweep_summary
 
 
 def row(model, method, layer, uuas, **more):
@@ -78,6 +79,7 @@ def test_the_answer_comes_first(visit, pages, width, sticking_out):
         [text for text in svg.locator("text").all_text_contents() if "%" in text]
         for svg in page.locator(".layers svg").all()
     ]
+    assert {"0.0", "1.0"} <= {*page.locator(".layers text").all_text_contents()}
     assert len(ticks) == 2 and ticks[0] == ticks[1] != []
     assert sticking_out(page) == [] and "/home" not in page.content()
 
@@ -103,3 +105,18 @@ def test_a_layer_chosen_on_dev_is_reported_though_another_scores_higher():
     assert "chosen on dev.conllu" in text and "too high" not in text
     assert "most words hang under one token" in text
     assert "likely too high" in sweep_summary(pd.DataFrame(layered()))
+
+
+def test_a_table_without_kinds_still_sets_its_control_apart():
+    rows = [row("a", "priors", None, 0.4), row("a", "priors: priors, no model", None, 0.5)]
+    text = sweep_summary(pd.DataFrame(rows))
+    assert 'highest UUAS is 40.0%, from "a, priors".' in text
+    assert 'its control "priors, no model" 50.0%' in text
+
+
+def test_a_chart_as_pdf_finds_a_font_for_its_script(recwarn):
+    table = pd.DataFrame(layered()).assign(method="\U0001d49c")  # not in DejaVu Sans
+    if families_for("\U0001d49c")[1]:
+        pytest.skip("needs a font with mathematical letters")
+    chart = charts.curves(table, "layer", "uas", line="method", x_label="layer", y_label="UAS")
+    assert chart.pdf().startswith(b"%PDF") and not [w for w in recwarn if "Glyph" in str(w.message)]
