@@ -80,10 +80,8 @@ def _sweep_rows(table: pd.DataFrame) -> pd.DataFrame:
     """With the columns that an earlier release's sweep lacks, so that it can join others."""
     if missing := {"treebank", "sentences", "model", "method", "decoder", "layer"} - {*table}:
         raise ProbeError(f"This is not a sweep's table: it lacks {', '.join(sorted(missing))}.")
-    if "kind" not in table:
-        is_control = table["method"].str.endswith("no model")
-        table = table.assign(kind=is_control.map({True: "control", False: "model"}))
-    return table.assign(depth=readable(table)["depth"].to_numpy())
+    complete = readable(table)
+    return table.assign(**{name: complete[name].to_numpy() for name in ("kind", "depth")})
 
 
 def _run_rows(run: Run, treebank: str) -> pd.DataFrame:
