@@ -28,6 +28,7 @@ from .evaluation.scoring import Scoring as Scoring
 from .evaluation.storage import load_matrices as load_matrices
 from .evaluation.storage import load_run as load_run
 from .evaluation.tables import format_table as format_table
+from .fitting import fit as fit
 from .methods import Method as Method
 from .methods import Passes as Passes
 from .methods import SimpleMethod as SimpleMethod

@@ -1,0 +1,57 @@
+"""The command that fits a probe."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from ..common.escaping import printable
+from .options import Lang, Lines, Overrides, Precision, RunnerOptions, command, parse_overrides
+
+
+@command
+def fit(
+    inputs: Annotated[
+        list[Path], Argument(metavar="INPUT...", help="CoNLL-U or plain text, a language each.")
+    ],
+    *,
+    output: Annotated[Path, Option("--output", "-o", help="A folder for the probe.")],
+    model: Annotated[str | None, Option(help="A hub name or a folder. Default: XLM-R.")] = None,
+    lang: Lang = None,
+    gold: Annotated[
+        bool, Option("--gold", help="Fit to the inputs' gold trees: the supervised ceiling.")
+    ] = False,
+    teacher: Annotated[
+        str | None, Option(help="Learn from another model's shipped weights, or a fitted folder.")
+    ] = None,
+    layers: Annotated[
+        list[int] | None, Option("--layer", help="Repeat to mix. Default: 5 to 8 of twelve.")
+    ] = None,
+    max_words: Annotated[int, Option(help="More text than this is sampled down.")] = 100_000,
+    seed: Annotated[int, Option(help="Seeds the sample and the training.")] = 0,
+    lines: Lines = "auto",
+    precision: Precision = None,
+    overrides: Overrides = None,
+    where: RunnerOptions,
+) -> None:
+    """Self-train a probe on raw text, for use with --fitted."""
+    from ..fitting import fit
+
+    weights = fit(
+        inputs,
+        output,
+        model=model,
+        lang=lang,
+        gold=gold,
+        teacher=teacher,
+        layers=layers,
+        max_words=max_words,
+        seed=seed,
+        lines=lines,
+        precision=precision,
+        overrides=parse_overrides(overrides),
+        runner=where.runner(),
+    )
+    words = sum(language["words"] for language in weights.record["data"])
+    read = f"the gold trees of {words:,} words" if gold else f"{words:,} words, without labels"
+    print(printable(f"Fitted a probe to {read}, and wrote it to {output}."))

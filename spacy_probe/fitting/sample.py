@@ -1,0 +1,92 @@
+"""Choosing the sentences that a probe is fitted to."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..common.words import Text, visible
+from ..errors import ProbeError
+from ..treebank import Sentence, Treebank
+
+SHORTEST, LONGEST = 2, 60  # words in a sentence; longer ones cost much and teach little
+LEAST_WORDS = 1000
+LEAST_PER_LANGUAGE = 300  # below this, counts say little about function words and word order
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Distinct sentences, by language. Inputs of unknown language count as one language each."""
+
+    languages: dict[str, list[Sentence]]
+
+    @classmethod
+    def of(cls, treebanks: Sequence[Treebank], max_words: int, seed: int) -> "Sample":
+        """Too much text is sampled down, the largest languages first."""
+        usable: dict[str, dict[Text, Sentence]] = defaultdict(dict)
+        for treebank in treebanks:
+            distinct = usable[treebank.path if treebank.lang == "xx" else treebank.lang]
+            for sentence in treebank.sentences:
+                if SHORTEST <= len(visible(sentence.words)) <= LONGEST:
+                    distinct.setdefault(sentence.written, sentence)
+        languages = {name: list(distinct.values()) for name, distinct in usable.items()}
+        _require_enough(languages, max_words)
+        room, by_size = max_words, sorted(languages, key=lambda name: _count(languages[name]))
+        for done, name in enumerate(by_size):
+            languages[name] = _at_most(languages[name], room // (len(by_size) - done), seed)
+            room -= _count(languages[name])
+        return cls(languages)
+
+    @property
+    def sentences(self) -> list[Sentence]:
+        return [sentence for sentences in self.languages.values() for sentence in sentences]
+
+    @property
+    def texts(self) -> list[Text]:
+        return [sentence.written for sentence in self.sentences]
+
+    @property
+    def language_numbers(self) -> np.ndarray:
+        """(sentences,)"""
+        return np.repeat(np.arange(len(self.languages)), [*map(len, self.languages.values())])
+
+    def describe(self) -> list[dict[str, Any]]:
+        described = []
+        for name, sentences in self.languages.items():
+            lines = "\n".join(" ".join(sentence.words) for sentence in sentences)
+            sizes = {"sentences": len(sentences), "words": _count(sentences)}
+            checksum = hashlib.sha256(lines.encode()).hexdigest()
+            described.append({"language": name, **sizes, "words_sha256": checksum})
+        return described
+
+
+def _count(sentences: list[Sentence]) -> int:
+    return sum(len(sentence.words) for sentence in sentences)
+
+
+def _at_most(sentences: list[Sentence], words: int, seed: int) -> list[Sentence]:
+    order = np.random.default_rng(seed).permutation(len(sentences))
+    fits = np.cumsum([len(sentences[index].words) for index in order]) <= words
+    return [sentences[index] for index in np.sort(order[fits])]
+
+
+def _require_enough(languages: dict[str, list[Sentence]], max_words: int) -> None:
+    counted = f"words in distinct sentences of {SHORTEST} to {LONGEST} words"
+    total = sum(map(_count, languages.values()))
+    if total < LEAST_WORDS:
+        raise ProbeError(
+            f"Too little text to fit a probe: {total:,} {counted}. It takes at least"
+            f" {LEAST_WORDS:,}, and does much better with 10,000."
+        )
+    for name, sentences in languages.items():
+        if _count(sentences) < LEAST_PER_LANGUAGE:
+            raise ProbeError(
+                f"Too little text in {name}: {_count(sentences)} {counted}, and each language"
+                f" needs {LEAST_PER_LANGUAGE}. If the inputs are in one language, give --lang."
+            )
+    least = max(LEAST_WORDS, LEAST_PER_LANGUAGE * len(languages))
+    if max_words < least:
+        raise ProbeError(f"max_words must be at least {least:,} for this text, not {max_words}.")
