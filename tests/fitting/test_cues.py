@@ -1,0 +1,50 @@
+"""What is found in raw text, on a grammar whose answers are known."""
+
+from collections import Counter
+
+import numpy as np
+import pytest
+from grammar import sentences
+
+from spacy_probe import Probe, Runner
+from spacy_probe.fitting import recipe
+from spacy_probe.fitting.corpus import Reduced, measured_corpus
+from spacy_probe.fitting.counts import Counts
+from spacy_probe.fitting.cues import fit_teacher
+from spacy_probe.fitting.sample import Sample
+from spacy_probe.methods.fitted.passes import Evidence
+
+
+@pytest.fixture(scope="module")
+def corpus(tiny_folder):
+    sample = Sample({"forward": sentences(150), "mirrored": sentences(100, mirrored=True)})
+    probe = Probe.of("en", Runner(verbose=False), model=tiny_folder)
+    with measured_corpus(probe, sample, Evidence((2,))) as corpus:
+        yield corpus
+
+
+def test_counts_are_by_language_and_scaled_to_its_size(corpus):
+    log_count = Counts.of(corpus).log_count
+    for texts, first in ((corpus.texts[:150], 0), (corpus.texts[150:], corpus.spans[150].start)):
+        counts = Counter(word for text in texts for word in text)
+        expected = [1 + (counts[word] - 1) * 6000 / counts.total() for word in texts[0]]
+        assert np.exp(log_count[first : first + len(expected)]) == pytest.approx(expected)
+
+
+def test_the_teacher_reads_word_order_and_function_words_off_an_unmarked_sentence(corpus):
+    teacher = fit_teacher(corpus, Reduced.of(corpus.states, 128), recipe.MASKED)
+    cues = [teacher.read(corpus.states.read(span))[0] for span in corpus.spans]
+    sides = np.array([each.prepositions.mean() for each in cues])
+    assert (sides[:150] > 0).mean() > 0.9 and (sides[150:] < 0).mean() > 0.9
+    commonest = [
+        text[each.common[:-1].argmax()] for text, each in zip(corpus.texts, cues, strict=True)
+    ]
+    assert set(commonest) <= {"the", "a", "in", "by"}
+
+
+def test_a_map_of_the_components_is_the_same_map_of_the_states(corpus):
+    reduced = Reduced.of(corpus.states, 16)
+    linear = np.random.default_rng(0).normal(size=(17, 3))
+    matrix, states = reduced.on_states(linear), corpus.states.read(slice(0, 50))
+    expected = reduced.values[:50] @ linear[:-1] + linear[-1]
+    assert states @ matrix[:-1] + matrix[-1] == pytest.approx(expected, abs=0.02)

@@ -1,0 +1,143 @@
+import shutil
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from grammar import sentences, write_treebank
+from helpers import SAMPLE, is_tree
+from toys import save_toy
+
+from spacy_probe import Probe, ProbeError, Runner
+from spacy_probe.compute.jobs import in_process
+from spacy_probe.fitting.sample import Sample
+from spacy_probe.methods.fitted import Fitted, Weights
+from spacy_probe.treebank import Treebank, to_conllu
+
+UNSEEN = sentences(40, seed=1)
+
+
+def probe_of(folder):
+    model = Weights.load(folder).model
+    probe = Probe.of("en", Runner(verbose=False), protocol="self-trained", model=model)
+    return probe.but(method=Fitted(folder))
+
+
+def uas(probe):
+    parsed = probe.parse([each.written for each in UNSEEN])
+    assert all(is_tree(induced.heads) for induced in parsed)
+    right = [induced.heads == each.heads for induced, each in zip(parsed, UNSEEN, strict=True)]
+    return np.concatenate(right).mean()
+
+
+def test_self_training_beats_the_adjacent_word_on_unseen_sentences(fitted):
+    next_word = np.concatenate([s.heads == np.arange(len(s.heads)) + 2 for s in UNSEEN]).mean()
+    assert uas(probe_of(fitted)) > next_word + 0.1
+
+
+def test_the_ceiling_learns_the_grammar_and_knows_its_sentences(ceiling):
+    assert uas(probe_of(ceiling)) > 0.95
+    weights, seen = Weights.load(ceiling), sentences(1)[0].words
+    assert weights.gold and list(Fitted(ceiling).controls()) == ["same fit on layer 0"]
+    retyped = [seen[0].upper(), *seen[1:-2], seen[-2] + seen[-1]]
+    assert weights.was_fitted_to([seen, retyped, UNSEEN[0].words]).tolist() == [True, True, False]
+
+
+def test_each_control_is_a_parser_of_its_own(fitted):
+    probe = probe_of(fitted)
+    controls = probe.controls()
+    assert list(controls) == ["teacher", "same fit from no-model trees", "same fit on layer 0"]
+    words = [UNSEEN[0].words]
+    matrices = {each.measure(words)[0].matrix.tobytes() for each in (probe, *controls.values())}
+    assert len(matrices) == 4 and all(uas(control) > 0.2 for control in controls.values())
+
+
+def test_only_the_words_and_the_seed_matter(quick_fit, text, tmp_path):
+    bare = [
+        replace(each, rows=tuple(type(row)(row.id, row.form) for row in each.rows), comments=())
+        for each in sentences(150)
+    ]
+    (tmp_path / text.name).write_text(to_conllu(bare))
+    (tmp_path / "plain.txt").write_text("\n".join(" ".join(each.words) for each in bare))
+    weights = quick_fit(text)
+    assert not weights.gold and not weights.was_fitted_to([bare[0].words]).any()
+    assert quick_fit(tmp_path / text.name).files() == weights.files()
+    assert quick_fit(tmp_path / "plain.txt", lang="en").record["data"] == weights.record["data"]
+    assert quick_fit(text, seed=1).digest != weights.digest
+
+
+def test_an_interrupted_fit_resumes_from_the_cache(quick_fit, text, tiny_folder, tmp_path):
+    measured = []
+
+    def executor(encoder, jobs):
+        for job, result in in_process(encoder, jobs):
+            yield job, result
+            measured.extend(job.keys)
+            if len(measured) == len(job.keys):
+                raise KeyboardInterrupt
+
+    options = {"runner": Runner(tmp_path / "cache", verbose=False, executor=executor)}
+    options["overrides"] = {"token_budget": 64}
+    with pytest.raises(KeyboardInterrupt):
+        quick_fit(text, tmp_path / "probe", **options)
+    assert 0 < len(measured) < 150 and not (tmp_path / "probe").exists()
+    quick_fit(text, tmp_path / "probe", **options)
+    assert len(measured) == len(set(measured)) == 150
+
+
+@pytest.mark.parametrize("kind", ["gpt2", "t5"])
+def test_other_kinds_of_model_fit(quick_fit, text, tmp_path, kind):
+    quick_fit(text, tmp_path / "probe", model=save_toy(kind, tmp_path / kind))
+    probe = probe_of(tmp_path / "probe")
+    assert uas(probe) > 0 and uas(probe.controls()["teacher"]) > 0.2
+
+
+def test_a_borrowed_teacher_is_named_and_may_not_know_gold(
+    quick_fit, text, fitted, ceiling, tmp_path
+):
+    shutil.copytree(fitted, tmp_path / "teacher")
+    options = {"model": save_toy("gpt2", tmp_path / "gpt2")}
+    weights = quick_fit(text, tmp_path / "probe", teacher=tmp_path / "teacher", **options)
+    assert weights.label.startswith("taught by tiny")
+    assert weights.digest != quick_fit(text, **options).digest
+    assert "teacher" not in Fitted(tmp_path / "probe").controls()
+    with pytest.raises(ProbeError, match="fitted to gold trees, so it cannot be a teacher"):
+        quick_fit(text, teacher=ceiling, **options)
+
+
+def test_much_text_is_sampled_down_from_the_largest_language():
+    sizes = {"en": 900, "de": 40, "fr": 300}
+    treebanks = [Treebank(sentences(n, seed=n), lang, "", lang) for lang, n in sizes.items()]
+    english, german, french = Sample.of(treebanks, 2400, seed=0).describe()
+    assert german["sentences"] == 40 and abs(english["words"] - french["words"]) < 30
+    assert 2380 < english["words"] + german["words"] + french["words"] <= 2400
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"max_words": 10}, "at least 1,000"),
+        ({"seed": -1}, "seed must be"),
+        ({"layers": [3]}, "layer 3 is out of range"),
+        ({"gold": True, "teacher": "x"}, "has no teacher"),
+        ({"overrides": {"method.layer": 1}}, "not method.layer"),
+    ],
+)
+def test_bad_options_are_refused(quick_fit, text, options, message):
+    with pytest.raises(ProbeError, match=message):
+        quick_fit(text, **options)
+
+
+def test_too_little_text_is_refused_before_a_model_loads(quick_fit, text, tmp_path):
+    (tmp_path / "same.txt").write_text("The owl saw the mill.\n" * 500)
+    for inputs in (SAMPLE, tmp_path / "same.txt", []):
+        with pytest.raises(ProbeError, match="Too little text to fit"):
+            quick_fit(inputs, model="no/such-model")
+    with pytest.raises(ProbeError, match="Too little text in de"):
+        quick_fit([text, write_treebank(tmp_path / "de_few.conllu", 5)], model="no/such-model")
+
+
+def test_a_users_own_files_are_not_overwritten(quick_fit, text, tmp_path):
+    (tmp_path / "weights.npz").write_text("mine")
+    with pytest.raises(ProbeError, match="does not hold a fitted probe"):
+        quick_fit(text, tmp_path)
+    assert (tmp_path / "weights.npz").read_text() == "mine"
