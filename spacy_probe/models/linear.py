@@ -1,11 +1,13 @@
 """A frozen linear layer at the hardware's speed."""
 
+import os
 from functools import cached_property, partial
 from typing import Any
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor
+from torch.backends.cpu import get_cpu_capability
 
 from .rows import Repeats
 
@@ -19,16 +21,24 @@ ACTIVATIONS: dict[str | None, tuple[Any, str, str]] = {
     "silu": (F.silu, "swish", ""),
 }
 
+# torch and oneDNN each keep the last 1,024 kernels, at a megabyte apiece, and every batch size has
+# its own. A batch needs about twenty. They read these limits when they build their first.
+for _variable in ("LRU_CACHE_CAPACITY", "ONEDNN_PRIMITIVE_CACHE_CAPACITY"):
+    os.environ.setdefault(_variable, "64")
 
-def has_onednn(device: torch.device) -> bool:
-    return device.type == "cpu" and torch.backends.mkldnn.is_available()
+
+def prefers_onednn(device: torch.device) -> bool:
+    """oneDNN is the faster on a CPU, except that MKL beats it where AVX2 is all there is."""
+    if device.type != "cpu" or not torch.backends.mkldnn.is_available():
+        return False
+    return not (torch.backends.mkl.is_available() and get_cpu_capability() == "AVX2")
 
 
 class _Product:
     """`x @ weight.T + bias`. With `pack`, a CPU uses a copy of the weight laid out for oneDNN."""
 
     def __init__(self, weight: Tensor, bias: Tensor | None, pack: bool) -> None:
-        self.packed = pack and has_onednn(weight.device)
+        self.packed = pack and prefers_onednn(weight.device)
         self.weight, self.bias = weight, bias
         if self.packed:
             self.weight = torch.ops.mkldnn._reorder_linear_weight(
@@ -44,10 +54,12 @@ class _Product:
         return function(F.linear(x, self.weight, self.bias))
 
     def added_to(self, residual: Tensor, x: Tensor) -> Tensor:
-        if self.packed and x.dtype == residual.dtype:
+        if x.dtype != residual.dtype:
+            return residual + self(x)
+        if self.packed:
             fused = torch.ops.mkldnn._linear_pointwise.binary
             return fused(x, residual, self.weight, self.bias, "add")
-        return residual + self(x)
+        return self(x).add_(residual)
 
 
 class FrozenLinear(torch.nn.Module):
@@ -89,7 +101,8 @@ class FrozenLinear(torch.nn.Module):
         return self.product.added_to(residual, x.to(self.dtype))
 
     def forward(self, x: Tensor) -> Tensor:
-        return self.multiply(x).to(x.dtype)
+        flat = self.multiply(x.reshape(-1, self.in_features))
+        return flat.to(x.dtype).reshape(*x.shape[:-1], self.out_features)
 
 
 class _InputGradientOnly(torch.autograd.Function):

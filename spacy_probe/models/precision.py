@@ -5,7 +5,7 @@ import warnings
 import torch
 
 from ..errors import require_choice
-from .linear import PRECISIONS, has_onednn
+from .linear import PRECISIONS, prefers_onednn
 
 
 def usable_precision(precision: str, device: torch.device) -> str:
@@ -24,7 +24,7 @@ def usable_precision(precision: str, device: torch.device) -> str:
 def has_bfloat16(device: torch.device) -> bool:
     if device.type == "cuda":
         return torch.cuda.get_device_capability(device)[0] >= 8
-    return has_onednn(device) and _cpu_has_bfloat16()
+    return prefers_onednn(device) and _cpu_has_bfloat16()
 
 
 def _cpu_has_bfloat16() -> bool:

@@ -20,7 +20,8 @@ from spacy_probe.models import Encoder, Stack, linear, load_checkpoint, precisio
         ("silu", F.silu),
     ],
 )
-def test_the_private_onednn_operators_still_mean_what_we_think(name, function):
+def test_the_private_onednn_operators_still_mean_what_we_think(name, function, monkeypatch):
+    monkeypatch.setattr(linear, "prefers_onednn", lambda _: torch.backends.mkldnn.is_available())
     weight, bias, x = torch.randn(40, 24), torch.randn(40), torch.randn(15, 24)
     layer, residual = linear.FrozenLinear(weight, bias, torch.float32), torch.randn(15, 40)
     assert layer.product.packed == torch.backends.mkldnn.is_available()
@@ -31,16 +32,18 @@ def test_the_private_onednn_operators_still_mean_what_we_think(name, function):
     torch.testing.assert_close(ours, theirs, atol=1e-4, rtol=1e-4)
 
 
-def test_without_onednn_the_result_is_the_same(encoder, monkeypatch):
-    expected = matrix(encoder, "saliency")
-    monkeypatch.setattr(linear, "has_onednn", lambda device: False)
-    assert_close(matrix(Encoder(encoder.checkpoint), "saliency"), expected)
+@pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="no oneDNN")
+@pytest.mark.parametrize("kind", ["saliency", "perturbed_masking"])
+def test_with_onednn_and_without_the_result_is_the_same(encoder, monkeypatch, kind):
+    monkeypatch.setattr(linear, "prefers_onednn", lambda device: True)
+    expected = matrix(Encoder(encoder.checkpoint), kind)
+    monkeypatch.setattr(linear, "prefers_onednn", lambda device: False)
+    assert_close(matrix(Encoder(encoder.checkpoint), kind), expected)
 
 
 @pytest.mark.parametrize("kind", ["saliency", "perturbed_masking", "priors"])
 def test_bfloat16_is_near_float32(encoder, kind, monkeypatch):
-    if not precision.has_bfloat16(torch.device("cpu")):  # torch emulates it, but oneDNN does not
-        monkeypatch.setattr(linear, "has_onednn", lambda device: False)
+    monkeypatch.setattr(linear, "prefers_onednn", precision.has_bfloat16)  # else torch emulates it
     reduced = matrix(Encoder(encoder.checkpoint, "bfloat16", remote=True), kind)
     assert_close(reduced, matrix(encoder, kind), 0.05)
     assert not np.allclose(reduced, matrix(encoder, kind), rtol=1e-4)
