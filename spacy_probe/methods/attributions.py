@@ -98,7 +98,7 @@ class Gradients(_Attributions):
         if missed := sorted(set(range(encoder.layers)) - set(by_layer)):
             raise ProbeError(
                 f"No gradient reaches layer {missed[0]} of {encoder.checkpoint.name}, whose code"
-                " reports copies of its states. Choose integrated_gradients or occlusion."
+                " reports copies of its states. Choose another method, such as occlusion."
             )
         return torch.stack([by_layer[layer] for layer in range(encoder.layers)], dim=-1)
 

@@ -34,11 +34,8 @@ class StockNetwork(Network):
             self._output = self.model.base_model(input_ids=self._sample.ids[None])
             embeddings = self.embed(self._sample.ids)
             self._require_close(self.trace(embeddings, self._sample).top, self._output[0][0])
-        if causal:
-            with self._refusing("be kept from seeing later words"), torch.no_grad():
-                embeddings[-1] = embeddings[0]
-                changed = self.trace(embeddings, self._sample).top
-                self._require_close(changed[:-1], self._output[0][0, :-1])
+        with self._refusing("let the right words see each other"), torch.no_grad():
+            self._check_sight(embeddings)
 
     def trace(
         self,
@@ -51,7 +48,7 @@ class StockNetwork(Network):
         depth = self._layers if depth is None else depth
         with self._refusing(f"give its states for {rows.width} pieces"):
             output = self.model.base_model(
-                inputs_embeds=rows.pad(embeddings).to(self.model.dtype),
+                inputs_embeds=rows.pad(embeddings).to(self.model.dtype, copy=True),
                 output_hidden_states=True,
                 output_attentions=on_attention is not None,
             )
@@ -68,12 +65,24 @@ class StockNetwork(Network):
     def logits(self, top: Tensor) -> Tensor:
         return self._head(inputs_embeds=top[None].to(self.model.dtype)).logits[0].float()
 
+    def _check_sight(self, embeddings: Tensor) -> None:
+        """A changed token must move later ones, and in a causal model no earlier one."""
+        middle, before = _SAMPLE_LENGTH // 2, self.trace(embeddings, self._sample).top
+        embeddings[middle] = embeddings[0]
+        after = self.trace(embeddings, self._sample).top
+        if torch.equal(after[middle + 1 :], before[middle + 1 :]):
+            raise ValueError("no word affects another")
+        if self.causal:
+            self._require_close(after[:middle], before[:middle], "a word affects earlier ones")
+
     def _attention(self, output: Any, rows: Rows) -> list[Tensor]:
         with self._refusing("give attention weights between all pieces"):
             heads = self.model.config.get_text_config().num_attention_heads
             shapes = [tuple(weights.shape) for weights in output.attentions or ()]
             if shapes != [(rows.count, heads, rows.width, rows.width)] * self._layers:
                 raise ValueError("its attention has another form")
+            if output.attentions[0].min() < 0:
+                raise ValueError("it reports scores, not weights")
         return list(output.attentions)
 
     @cached_property
@@ -87,9 +96,11 @@ class StockNetwork(Network):
             self._require_close(head(inputs_embeds=self._output[0]).logits, expected)
         return head
 
-    def _require_close(self, ours: Tensor, its_own: Tensor) -> None:
+    def _require_close(
+        self, ours: Tensor, its_own: Tensor, fault: str = "the values differ from its own"
+    ) -> None:
         if not (ours - its_own).abs().max() <= self._tolerance * its_own.abs().max():
-            raise ValueError("the values differ from those of its own forward pass")
+            raise ValueError(fault)
 
     @contextmanager
     def _refusing(self, what: str) -> Iterator[None]:
@@ -100,7 +111,7 @@ class StockNetwork(Network):
         except Exception as error:  # another project's code, which may raise anything
             cause = str(error).strip().partition("\n")[0]
             raise ProbeError(
-                f"The {self.model.config.model_type} architecture cannot {what}, which this"
+                f"The {self.model.config.model_type} architecture cannot {what}, as this"
                 f" method needs. Choose another method or model. Cause: {cause}"
             ) from error
 
