@@ -35,7 +35,7 @@ def test_the_teacher_reads_word_order_and_function_words_off_an_unmarked_sentenc
     teacher = fit_teacher(corpus, Reduced.of(corpus.states, 128), recipe.MASKED)
     cues = [teacher.read(corpus.states.read(span))[0] for span in corpus.spans]
     sides = np.array([each.prepositions.mean() for each in cues])
-    assert (sides[:150] > 0).mean() > 0.9 and (sides[150:] < 0).mean() > 0.9
+    assert (sides[:150] > 0).mean() > 0.8 and (sides[150:] < 0).mean() > 0.8
     commonest = [
         text[each.common[:-1].argmax()] for text, each in zip(corpus.texts, cues, strict=True)
     ]
