@@ -54,7 +54,8 @@ def explorer_data(runs: Sequence[Run], pairs: Sequence[tuple[int, int]]) -> dict
     for number, run in enumerate(runs, start=1):
         words = tuple((s.id, *s.words) for s in run.sentences)
         groups[words, run.gold.head.tobytes(), tuple(run.gold.relation)].append(number)
-    treebanks, described = [], {}
+    treebanks: list[dict[str, Any]] = []
+    described = {}
     for numbers in groups.values():
         treebank, induced = _laid_out([runs[number - 1] for number in numbers])
         for number, arcs in zip(numbers, induced, strict=True):
