@@ -18,6 +18,8 @@ from .config.settings import Settings, load_settings
 from .decoders import decode_many, reads_gold
 from .errors import ProbeError
 from .methods import Method, controls_for
+from .methods.combine import Composite
+from .methods.fitted import Fitted, Weights
 from .models import Encoder
 from .treebank.languages import language_code
 
@@ -79,8 +81,31 @@ class Probe:
         return reads_gold(self.settings.decoder)
 
     @property
+    def fitted(self) -> list[Weights]:
+        """The weights of the fitted probes that the method is, or is made of."""
+        is_fitted = bool(fitted_parts(self.settings.method))  # if not, no model need be opened
+        return [part.weights for part in fitted_parts(self.method)] if is_fitted else []
+
+    @property
     def fitted_to_gold(self) -> bool:
-        return False
+        return any(weights.gold for weights in self.fitted)
+
+    def has_seen(self, texts: Sequence[Words]) -> np.ndarray:
+        """(sentences,): whether the probe was fitted to that sentence's gold tree."""
+        seen = np.zeros(len(texts), bool)
+        for weights in self.fitted:
+            seen |= weights.was_fitted_to(texts)
+        return seen
+
+    def require_unseen(self, texts: Sequence[Words]) -> None:
+        """Refuse to score sentences whose gold trees the probe was fitted to."""
+        if (seen := self.has_seen(texts)).any():
+            opening = " ".join(texts[int(seen.argmax())])[:60]
+            raise ProbeError(
+                f"This probe was fitted to the gold trees of {seen.sum()} of these {len(texts)}"
+                f" sentences, such as {opening!r}, so their score would mean nothing. Score other"
+                " sentences, or leave those out with `evaluate --unseen`."
+            )
 
     @property
     def name(self) -> str:
@@ -99,7 +124,10 @@ class Probe:
         identity = checkpoint.provenance() | {"fingerprint": checkpoint.fingerprint}
         identity["layers"] = self.encoder.layers
         as_run = replace(self.settings, method=self.method, precision=self.encoder.precision)
-        return {"model": self.settings.model | identity, "settings": as_run.describe()}
+        settings = as_run.describe()
+        if self.fitted:
+            settings["fitted"] = [weights.record for weights in self.fitted]
+        return {"model": self.settings.model | identity, "settings": settings}
 
     def controls(self, random_weights: bool = False) -> dict[str, "Probe"]:
         """By name, the probes whose scores must stand beside this one's."""
@@ -124,6 +152,13 @@ class Probe:
                 "This decoder is given the gold root, so only `evaluate` runs it."
                 " To parse, choose another decoder, such as eisner."
             )
+
+
+def fitted_parts(method: Method) -> list[Fitted]:
+    """The fitted probes that a method is, or is made of."""
+    if isinstance(method, Composite):
+        return [part for member in method.members() for part in fitted_parts(member)]
+    return [method] if isinstance(method, Fitted) else []
 
 
 def check_together(

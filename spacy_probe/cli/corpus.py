@@ -60,6 +60,9 @@ def evaluate(
     random_weights: Annotated[
         bool, Option("--random-weights", help="Also run the model untrained, as a control.")
     ] = False,
+    unseen: Annotated[
+        bool, Option("--unseen", help="Leave out sentences whose gold the probe was fitted to.")
+    ] = False,
     sample: Sample,
     where: RunnerOptions,
 ) -> None:
@@ -72,7 +75,7 @@ def evaluate(
         check_run_folder(output, gold, *options.files)
     treebank = read_treebank(gold, lang=options.lang).sample(sample.limit, sample.every)
     probe = options.probe(treebank.lang, where.runner(), function_heads)
-    _finish(evaluate_probe(probe, treebank, random_weights), output)
+    _finish(evaluate_probe(probe, treebank, random_weights, unseen), output)
     if gold.name == _SAMPLE_TREEBANK:
         print(
             "\nThis small sample is model-labelled, so it only shows that all works. To run PUD:\n"

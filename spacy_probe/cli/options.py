@@ -54,6 +54,7 @@ class ProbeOptions:
     precision: Precision = None
     lang: Lang = None
     protocol: Protocol = None
+    fitted: Annotated[Path | None, Option(help="A folder that `fit` wrote.")] = None
     config: Config = None
     overrides: Overrides = None
     code: Code = None
@@ -61,12 +62,13 @@ class ProbeOptions:
     @property
     def files(self) -> list[Path | None]:
         """The user's own files among these options, which no output may replace."""
-        return [self.config, self.code]
+        fitted = [self.fitted / name for name in ("probe.json", "weights.npz") if self.fitted]
+        return [self.config, self.code, *fitted]
 
     def keywords(self, function_heads: bool = False) -> dict[str, Any]:
         """As `Probe.of` takes them. The user's code is imported, so that its names are known."""
         import_code(self.code)
-        names = ("protocol", "config", "model", "method", "decoder", "precision")
+        names = ("protocol", "fitted", "config", "model", "method", "decoder", "precision")
         overrides = parse_overrides(self.overrides, function_heads)
         return {name: getattr(self, name) for name in names} | {"overrides": overrides}
 

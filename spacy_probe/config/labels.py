@@ -5,7 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from .. import registry
-from .settings import DEFAULTS, Settings, load_settings
+from ..methods.fitted import Fitted
+from ..methods.fitted.weights import STUDENT
+from .settings import DEFAULTS, SELF_TRAINED, Settings, load_settings
 
 _WORDING = {"random_seed": "random weights, seed", "lm_head": "LM head of"}
 
@@ -17,10 +19,11 @@ def gold_note(given_root: bool, fitted_to_gold: bool) -> str:
 
 def label(settings: Settings) -> str:
     """The model, the protocol or else the method and decoder, and whatever else is unusual."""
-    usual = load_settings(protocol=settings.protocol, model=settings.model["name"])
+    protocol = settings.protocol or (SELF_TRAINED if isinstance(settings.method, Fitted) else None)
+    usual = load_settings(protocol=protocol, model=settings.model["name"])
     parts = [Path(settings.model["name"]).name + model_options(settings.model, usual.model)]
     parts.append(recipe(settings))
-    if settings.protocol is None or settings.decoder != usual.decoder:
+    if protocol is None or settings.decoder != usual.decoder:
         parts.append(registry.decoders.label(settings.decoder, usual.decoder))
     if settings.precision != DEFAULTS["precision"]:
         parts.append(settings.precision)
@@ -29,12 +32,16 @@ def label(settings: Settings) -> str:
 
 def recipe(settings: Settings, without: Collection[str] = ()) -> str:
     """The method; or the protocol, with the method only where it is not the protocol's own."""
+    method = settings.method
+    if isinstance(method, Fitted) and (method.folder or method.held):
+        name = f" ({Path(method.folder).resolve().name})" if method.folder else ""
+        return method.weights.label + name + ("" if method.part == STUDENT else f": {method.part}")
     if settings.protocol is None:
-        return registry.methods.label(settings.method, without=without)
+        return registry.methods.label(method, without=without)
     usual = load_settings(protocol=settings.protocol, model=settings.model["name"]).method
-    method = registry.methods.label(settings.method, usual, without)
-    is_usual = method == registry.methods.name(usual)
-    return settings.protocol if is_usual else f"{settings.protocol} with {method}"
+    changed = registry.methods.label(method, usual, without)
+    is_usual = changed == registry.methods.name(usual)
+    return settings.protocol if is_usual else f"{settings.protocol} with {changed}"
 
 
 def model_options(model: Mapping[str, Any], usual: Mapping[str, Any] | None = None) -> str:

@@ -43,12 +43,14 @@ def read_config(path: StrPath, sections: tuple[str, ...]) -> Section:
     return {name: config.get(name, {}) for name in sections}
 
 
+def protocol_config(protocol: str) -> Section:
+    require_choice("protocol", protocol, protocols())
+    return Config().from_str(shipped("protocols", f"{protocol}.cfg"))
+
+
 def layered_config(protocol: str | None, config: StrPath | None, *more: Section) -> Section:
     """The `probe` and `scoring` sections. Each layer overrides those before it."""
-    layers: list[Section] = []
-    if protocol is not None:
-        require_choice("protocol", protocol, protocols())
-        layers.append(Config().from_str(shipped("protocols", f"{protocol}.cfg")))
+    layers = [] if protocol is None else [protocol_config(protocol)]
     if config is not None:
         layers.append(read_config(config, ("probe", "scoring")))
     merged: Section = {"probe": {}, "scoring": {}}

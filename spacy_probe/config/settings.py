@@ -1,6 +1,7 @@
 """The settings of a probe: defaults, then a protocol, a config file, options and overrides."""
 
 import inspect
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -8,11 +9,12 @@ from typing import Any
 from .. import registry
 from ..common.files import StrPath
 from ..decoders import Decoder
-from ..errors import require_choice, require_positive
+from ..errors import ProbeError, require_choice, require_positive
 from ..methods import Method
+from ..methods.fitted import Fitted, Weights
 from ..models import load_checkpoint
 from ..models.linear import PRECISIONS
-from .layering import Section, layered_config, merge, nested, require_known
+from .layering import Section, layered_config, merge, nested, protocol_config, require_known
 
 DEFAULTS = {
     "model": {},
@@ -20,7 +22,9 @@ DEFAULTS = {
     "decoder": "eisner",
     "precision": "float32",
     "token_budget": None,
+    "fitted": None,
 }
+SELF_TRAINED = "self-trained"
 _MODELS = {"en": "google-bert/bert-base-cased", "zh": "google-bert/bert-base-chinese"}
 _MULTILINGUAL = "google-bert/bert-base-multilingual-cased"
 _MODEL_SETTINGS = list(inspect.signature(load_checkpoint).parameters)
@@ -57,19 +61,38 @@ def load_settings(
     given = {"probe": {key: value for key, value in options.items() if value is not None}}
     merged = layered_config(protocol, config, given, nested(overrides or {}))
     require_known(merged["probe"], "probe", list(DEFAULTS))
-    probe = merge(merge({}, DEFAULTS), merged["probe"])
+    defaults, weights = merge({}, DEFAULTS), None
+    if (fitted := merged["probe"].get("fitted")) is not None:
+        if protocol not in (None, SELF_TRAINED):
+            raise ProbeError(f"A fitted probe takes the place of the protocol {protocol!r}.")
+        protocol, merged = None, layered_config(None, config, given, nested(overrides or {}))
+        weights = fitted if isinstance(fitted, Weights) else Weights.load(fitted)
+        defaults = merge(defaults, _fitted_defaults(fitted, weights))
+    probe = merge(defaults, merged["probe"])
+    method = registry.methods.build(probe["method"])
+    if weights is not None:
+        if not isinstance(method, Fitted):
+            raise ProbeError("A fitted probe is a method of its own. Leave `method` out.")
+        method = method.holding(weights)
     require_choice("precision", probe["precision"], PRECISIONS)
     if probe["token_budget"] is not None:
         require_positive("token_budget", probe["token_budget"])
     return Settings(
         model=_model(probe["model"], lang),
-        method=registry.methods.build(probe["method"]),
+        method=method,
         decoder=registry.decoders.build(probe["decoder"]),
         precision=probe["precision"],
         token_budget=probe["token_budget"],
         scoring=merged["scoring"],
         protocol=protocol,
     )
+
+
+def _fitted_defaults(fitted: StrPath | Weights, weights: Weights) -> Section:
+    """A fitted probe runs as the shipped ones do, on the model that it was fitted to."""
+    folder = None if isinstance(fitted, Weights) else os.fspath(fitted)
+    own = {"model": weights.model, "method": {"folder": folder}}
+    return merge(protocol_config(SELF_TRAINED)["probe"], own)
 
 
 def _model(section: Section, lang: str) -> Section:

@@ -1,14 +1,28 @@
 """Running probes on a treebank's sentences. They get the words; gold stays here."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import compress
 
+from ..common.words import Text
+from ..errors import ProbeError
 from ..probe import Parsed, Probe, check_together, parse_together
 from ..treebank import Sentence, Treebank, with_induced_heads
 from .run import Run, describe_data, gold_sentences, scoring_of
 
+SEEN_IN_FIT = "# spacy_probe_seen = the probe was fitted to this sentence's gold tree"
 
-def evaluate_probe(probe: Probe, treebank: Treebank, random_weights: bool = False) -> Run:
-    """A probe is always run beside its controls."""
+
+def evaluate_probe(
+    probe: Probe, treebank: Treebank, random_weights: bool = False, unseen: bool = False
+) -> Run:
+    """A probe is always run beside its controls. `unseen` leaves out what it was fitted to."""
+    if unseen:
+        seen = probe.has_seen([sentence.written for sentence in treebank.sentences])
+        if seen.all():
+            raise ProbeError("This probe was fitted to the gold trees of all these sentences.")
+        probe.runner.say(f"Left out {seen.sum()} sentences that the probe was fitted to.")
+        treebank = replace(treebank, sentences=list(compress(treebank.sentences, ~seen)))
     scoring = scoring_of(probe.settings.scoring)
     sentences = gold_sentences(treebank, scoring)
     name, record, controls = probe.name, probe.describe(), probe.controls(random_weights)
@@ -31,22 +45,31 @@ def evaluate_probe(probe: Probe, treebank: Treebank, random_weights: bool = Fals
 
 def check_gold(probes: Sequence[Probe], sentences: Sequence[Sentence]) -> None:
     """Raise what `parse_gold` would raise before its first pass."""
-    check_together(probes, [sentence.written for sentence in sentences], _names(sentences))
+    check_together(probes, _scorable(probes, sentences), _names(sentences))
 
 
 def parse_gold(probes: Sequence[Probe], sentences: Sequence[Sentence]) -> list[Parsed]:
     """Each probe's trees for sentences that are about to be scored."""
-    texts, roots = [s.written for s in sentences], [s.root for s in sentences]
-    return parse_together(probes, texts, _names(sentences), roots)
+    roots = [sentence.root for sentence in sentences]
+    return parse_together(probes, _scorable(probes, sentences), _names(sentences), roots)
 
 
 def parse_sentences(probe: Probe, sentences: Sequence[Sentence]) -> list[Sentence]:
-    """The same sentences with induced heads."""
-    parsed = probe.parse([sentence.written for sentence in sentences], _names(sentences))
-    return [
-        with_induced_heads(sentence, induced.heads, False, probe.fitted_to_gold)
-        for sentence, induced in zip(sentences, parsed, strict=True)
-    ]
+    """The same sentences with induced heads, marked if gold had any part in them."""
+    texts, parsed = [sentence.written for sentence in sentences], []
+    results = zip(probe.parse(texts, _names(sentences)), probe.has_seen(texts), strict=True)
+    for sentence, (induced, seen) in zip(sentences, results, strict=True):
+        tree = with_induced_heads(sentence, induced.heads, False, probe.fitted_to_gold)
+        comments = [comment for comment in tree.comments if comment != SEEN_IN_FIT]
+        parsed.append(replace(tree, comments=(*comments, *[SEEN_IN_FIT] * bool(seen))))
+    return parsed
+
+
+def _scorable(probes: Sequence[Probe], sentences: Sequence[Sentence]) -> list[Text]:
+    texts = [sentence.written for sentence in sentences]
+    for probe in probes:
+        probe.require_unseen(texts)
+    return texts
 
 
 def _names(sentences: Sequence[Sentence]) -> list[str]:

@@ -12,7 +12,8 @@ from spacy.tokens import Doc
 from ..common.files import StrPath
 from ..common.results import check_results, write_results
 from ..compute.runner import Runner
-from ..evaluation.probing import evaluate_probe
+from ..errors import ProbeError
+from ..evaluation.probing import SEEN_IN_FIT, evaluate_probe
 from ..evaluation.run import Run, describe_data, gold_sentences, require_same_words
 from ..evaluation.scoring import Scoring
 from ..evaluation.storage import REPORT, RUN, RUN_FILES, Tables, run_files, run_tables
@@ -32,13 +33,15 @@ def evaluate(
     limit: int | None = None,
     every: int = 1,
     random_weights: bool = False,
+    unseen: bool = False,
     runner: Runner | None = None,
     **options: Any,
 ) -> Run:
     """Induce trees for a treebank, or for Docs with gold. `options` are those of `Probe.of`."""
     treebank = _treebank(gold, "gold").sample(limit, every)
     treebank = replace(treebank, lang=language_code(lang) if lang else treebank.lang)
-    return evaluate_probe(Probe.of(treebank.lang, runner, **options), treebank, random_weights)
+    probe = Probe.of(treebank.lang, runner, **options)
+    return evaluate_probe(probe, treebank, random_weights, unseen)
 
 
 def score(
@@ -63,6 +66,11 @@ def score(
         output = output.sample(limit, every)
     require_same_words(sentences, output.require_heads("predicted").sentences)
     comments = {comment for sentence in output.sentences for comment in sentence.comments}
+    if SEEN_IN_FIT in comments:
+        raise ProbeError(
+            f"{output.path} comes from a probe that was fitted to the gold trees of some of these"
+            " sentences, so its score would mean nothing. Score other sentences."
+        )
     return Run(
         name=heads or Path(output.path).name,
         sentences=sentences,
