@@ -42,6 +42,7 @@ def make_masked_lm(
     default_config={
         "model": {"@architectures": "spacy_probe.MaskedLM.v1"},
         "protocol": None,
+        "fitted": None,
         "method": None,
         "decoder": None,
         "precision": None,
@@ -54,6 +55,7 @@ def make_saliency_parser(
     name: str,
     model: Any,
     protocol: str | None,
+    fitted: str | None,
     method: Any,
     decoder: Any,
     precision: str | None,
@@ -65,6 +67,7 @@ def make_saliency_parser(
 
     options = {
         "protocol": protocol,
+        "fitted": fitted,
         "method": method,
         "decoder": decoder,
         "precision": precision,

@@ -1,10 +1,11 @@
 """The `saliency_parser` component: a `Probe`, applied to Docs and saved with its pipeline."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import srsly
 from spacy.language import Language
@@ -20,7 +21,10 @@ from ..config.layering import Section, merge
 from ..config.settings import Settings, load_settings
 from ..errors import ProbeError
 from ..evaluation.run import scoring_of
-from ..probe import Probe
+from ..methods import Method
+from ..methods.combine import Composite
+from ..methods.fitted import Fitted, Weights
+from ..probe import Probe, fitted_parts
 from ..treebank.languages import language_code
 from ..treebank.text import require_words, split_sentences
 from .annotate import annotate, may_fill, span_text, treebank_spans
@@ -42,11 +46,21 @@ class SaliencyParser(Pipe):
             for given in (model, options)
         )
         self.runner = PipelineRunner(str(get_torch_default_device()))
-        self._configure(self.options, self.model_options)
+        self._probe: Probe | None = None
+        # A pipeline that is being loaded brings its fitted probe along, and needs no folder.
+        with suppress(ProbeError) if "fitted" in self.options else nullcontext():
+            self._probe = self.probe
 
-    def _configure(self, options: Section, model: Section) -> None:
-        self.probe = Probe(load_settings(self.lang, model=model, **options), self.runner)
-        self.probe.require_no_gold_root()
+    @property
+    def probe(self) -> Probe:
+        if self._probe is None:
+            self._use(load_settings(self.lang, model=self.model_options, **self.options))
+        return cast(Probe, self._probe)
+
+    def _use(self, settings: Settings) -> None:
+        probe = Probe(settings, self.runner)
+        probe.require_no_gold_root()
+        self._probe = probe
 
     @property
     def settings(self) -> Settings:
@@ -66,7 +80,12 @@ class SaliencyParser(Pipe):
                 yield from docs
 
     def score(self, examples: Iterable[Example], **unused: Any) -> dict[str, Any]:
-        return score_examples(examples, self.name, scoring_of(self.settings.scoring))
+        examples, marks = list(examples), {}
+        if self.probe.fitted_to_gold:
+            spans = (span for example in examples for span in self._sentences(example.reference))
+            self.probe.require_unseen([*map(span_text, spans)])
+            marks = {f"{self.name}_reads_gold": True}
+        return score_examples(examples, self.name, scoring_of(self.settings.scoring)) | marks
 
     def _annotate(self, docs: list[Doc]) -> None:
         sentences = [self._sentences(doc) for doc in docs]
@@ -91,6 +110,8 @@ class SaliencyParser(Pipe):
 
         settings = replace(self.settings, method=self.probe.method).describe()
         data = {"version": FORMAT_VERSION, "settings": settings, "source": self.settings.model}
+        parts = fitted_parts(self.probe.method)
+        data["fitted"] = {part.folder or "": part.weights.to_bytes() for part in parts}
         return srsly.msgpack_dumps(data | {"model": pack_model(self.probe.encoder.checkpoint)})
 
     def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> "SaliencyParser":
@@ -111,13 +132,29 @@ class SaliencyParser(Pipe):
         data = srsly.msgpack_loads(bytes_data)
         if data["version"] > FORMAT_VERSION:
             raise ProbeError("This pipeline was saved by a later spacy-probe. Upgrade to load it.")
-        saved = data["settings"]
-        same_protocol = self.options.get("protocol", saved["protocol"]) == saved["protocol"]
-        options = merge(saved, self.options) if same_protocol else self.options
+        saved, fitted, options = data["settings"], data.get("fitted", {}), dict(self.options)
+        if options.get("fitted") in fitted:
+            del options["fitted"]  # the saved settings and weights say all that its folder said
         source = data.get("source") or source_of_version_1(data["model"], self.settings.model)
-        same_name = model.get("name", source["name"]) == source["name"]
-        self._configure(options, source | model if same_name else model)
+        if "fitted" not in options:
+            if options.get("protocol", saved["protocol"]) == saved["protocol"]:
+                options = merge(saved, options)
+            if model.get("name", source["name"]) == source["name"]:
+                model = source | model
+            else:
+                fitted.pop("", None)  # another model has shipped weights of its own
+        settings = load_settings(self.lang, model=model, **options)
+        self._use(replace(settings, method=_with_weights(settings.method, fitted)))
         self.runner.keep(
             self.settings.model, unpack_model(data["model"], source, self.settings.model)
         )
         return self
+
+
+def _with_weights(method: Method, saved: dict[str, bytes]) -> Method:
+    """The method with its saved fitted probes, which are keyed by folder; "" is the shipped one."""
+    if isinstance(method, Composite):
+        return method.with_parts(lambda part: _with_weights(part, saved))
+    if isinstance(method, Fitted) and (content := saved.get(str(method.folder or ""))):
+        return method.holding(Weights.from_bytes(content))
+    return method
