@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Iterator, Mapping
+from itertools import chain, product
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,12 +13,14 @@ from ..common.results import check_results, json_kind, write_results
 from ..compute.runner import Runner
 from ..config import labels
 from ..config.layering import Section, read_config, require_known
+from ..config.settings import load_settings
 from ..errors import ProbeError
 from ..evaluation.probing import check_gold
 from ..evaluation.run import describe_data, scoring_of
 from ..evaluation.scoring import Scoring
 from ..evaluation.storage import to_json
 from ..evaluation.tables import format_table
+from ..fitting import fit
 from ..probe import Probe
 from ..treebank import Treebank, read_treebank
 from .sweep_cells import Cell, cells, method_cells
@@ -27,6 +30,8 @@ from .sweep_scores import Scores, best_rows, score_cells
 FORMAT_VERSION = 1
 SWEEP = json_kind("a sweep", "sweep.json", "format_version", "sweep", "runs")
 _FILES = ("sweep.csv", "sweep.md", "dev.csv", "by_relation.csv", "report.html", "paper")
+
+_Pairs = list[tuple[Treebank, Treebank | None]]  # each test treebank, and its dev treebank
 
 
 class _Task(NamedTuple):
@@ -53,17 +58,18 @@ def sweep(
     require_known(options, "sweep", Plan)
     plan, scoring = Plan(**options), scoring_of(sections["scoring"])
     if output is not None:
-        inputs = [*plan.treebanks, *plan.dev, None if isinstance(config, Mapping) else config]
+        inputs = [*plan.treebanks, *plan.dev, *plan.self_train, *plan.gold_train]
+        inputs += [] if isinstance(config, Mapping) else [config]
         check_results(output, SWEEP, _FILES, inputs)
 
     # Load and check everything once before the first long computation.
-    tasks, records = [], []
-    for task in _tasks(plan, runner or Runner()):
-        records.append(_record(task))
+    runner, pairs, tasks = runner or Runner(), _treebanks(plan), []
+    for task in chain(_tasks(plan, pairs, runner), _fitted_tasks(plan, pairs, runner)):
         for treebank in filter(None, (task.test, task.dev)):
             check_gold([cell.probe for cell in task.cells], treebank.sentences)
-        tasks.append(task)
-    tests, devs = zip(*(_score(task, scoring, plan.choose_by) for task in tasks), strict=True)
+        tasks.append((task, _record(task)))
+    records = [record for _, record in tasks]
+    tests, devs = zip(*(_score(task, scoring, plan.choose_by) for task, _ in tasks), strict=True)
     table = pd.concat([scores.overall for scores in tests], ignore_index=True)
     if output is not None:
         record = {
@@ -87,7 +93,7 @@ def _sections(config: StrPath | Mapping[str, Any]) -> Section:
     return {"sweep": dict(keys), "scoring": config.get("scoring", {})}
 
 
-def _tasks(plan: Plan, runner: Runner) -> Iterator[_Task]:
+def _treebanks(plan: Plan) -> _Pairs:
     tests, devs = (
         [read_treebank(path).sample(plan.limit, plan.every).require_heads() for path in paths]
         for paths in (plan.treebanks, plan.dev)
@@ -96,6 +102,10 @@ def _tasks(plan: Plan, runner: Runner) -> Iterator[_Task]:
     for test, dev in pairs:
         if dev and dev.md5 == test.md5:
             raise ProbeError(f"{dev.path} cannot be the dev treebank of itself. Give another.")
+    return pairs
+
+
+def _tasks(plan: Plan, pairs: _Pairs, runner: Runner) -> Iterator[_Task]:
     for subject in plan.subjects() if plan.methods or plan.protocols else ():
         for test, dev in pairs:
             yield _Task([*_subject_cells(plan, subject, test.lang, runner)], test, dev)
@@ -103,6 +113,23 @@ def _tasks(plan: Plan, runner: Runner) -> Iterator[_Task]:
         for test, dev in pairs:
             probe = Probe.of(test.lang, runner, fitted=folder, precision=plan.precision)
             yield _Task(cells(plan, Subject({}), [probe], labels.recipe(probe.settings)), test, dev)
+
+
+def _fitted_tasks(plan: Plan, pairs: _Pairs, runner: Runner) -> Iterator[_Task]:
+    """Each model's own probes, which are fitted here: self-trained, and the supervised ceiling."""
+    lessons = [(inputs, gold) for gold, inputs in enumerate([plan.self_train, plan.gold_train])]
+    for subject, (inputs, gold) in product(plan.subjects(), lessons):
+        probes: dict[str, Probe] = {}  # by model, since "default" follows the treebank's language
+        for test, dev in pairs if inputs else ():
+            model = load_settings(test.lang, model=subject.settings).model
+            if model["name"] not in probes:
+                shared: Section = {"precision": plan.precision, "runner": runner}
+                weights = fit(
+                    inputs, model=model, gold=bool(gold), max_words=plan.train_words, **shared
+                )
+                probes[model["name"]] = Probe.of(fitted=weights, model=model, **shared)
+            probe = probes[model["name"]]
+            yield _Task(cells(plan, subject, [probe], labels.recipe(probe.settings)), test, dev)
 
 
 def _subject_cells(plan: Plan, subject: Subject, lang: str, runner: Runner) -> Iterator[Cell]:

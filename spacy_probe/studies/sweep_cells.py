@@ -60,7 +60,7 @@ def cells(plan: Plan, subject: Subject, variants: list[Probe], recipe: str) -> l
     controls = (
         cell(control, name)
         for variant in variants
-        for name, control in variant.controls(plan.random_weights).items()
+        for name, control in variant.controls(plan.random_weights and not first.fitted).items()
     )
     distinct = {tuple(control.keys.values()): control for control in controls}
     return [*map(cell, variants), *distinct.values()]

@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 
 from ..config.labels import model_options
 from ..config.layering import Section, merge
-from ..errors import ProbeError, require_choice
+from ..errors import ProbeError, require_choice, require_positive
 from ..evaluation.scoring import METRICS
 
 _LISTS = (
     "treebanks dev models revisions checkpoints steps methods protocols fitted decoders"
-    " layers heads"
+    " self_train gold_train layers heads"
 )
 _STEP_IN_NAME = re.compile(r"(?:step|checkpoint|ckpt|iter)[-_]?(\d+)(k?)|^(\d+)$", re.IGNORECASE)
 
@@ -48,6 +48,9 @@ class Plan:
     methods: Any = ()
     protocols: Any = ()
     fitted: Any = ()
+    self_train: Any = ()
+    gold_train: Any = ()
+    train_words: int = 100_000
     layers: Any = "all"
     heads: Any = ()
     decoders: Any = ("eisner",)
@@ -65,13 +68,16 @@ class Plan:
             if not isinstance(value, list | tuple) or (needed and not value):
                 raise ProbeError(f"sweep.{name} must be a list with at least one entry.")
         require_choice("sweep.choose_by", self.choose_by, METRICS)
+        require_positive("sweep.train_words", self.train_words)
         if not isinstance(self.random_weights, bool):
             raise ProbeError("sweep.random_weights must be true or false.")
         if len(self.dev) not in (0, len(self.treebanks)):
             raise ProbeError("sweep.dev needs one treebank for each of sweep.treebanks, in order.")
         if self.revisions and self.checkpoints:
             raise ProbeError("A sweep takes sweep.revisions or sweep.checkpoints, not both.")
-        if not (self.methods or self.protocols or self.fitted):
+        if not (
+            self.methods or self.protocols or self.fitted or self.self_train or self.gold_train
+        ):
             object.__setattr__(self, "methods", ("saliency",))
         if not (self.models or self.checkpoints):
             object.__setattr__(self, "models", ("default",))
