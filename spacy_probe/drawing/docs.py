@@ -6,6 +6,7 @@ import numpy as np
 from spacy.tokens import Doc, Span
 
 from ..common.words import Text
+from ..config.labels import gold_note
 from ..errors import ProbeError
 from ..pipeline.trees import UNKNOWN, Tree, default_name, find_trees, require_name, words_of
 from .view import Parse, View
@@ -71,7 +72,8 @@ def _parse(name: str, trees: dict[int, Tree], part: Span, shade: bool) -> Parse 
         labels.append(tree.labels[token.i - tree.span.start] if tree and tree.labels else "")
     joined = Tree(part, heads, labels if any(labels) else None)
     shades = _shades(trees, part) if shade and joined.labels is None else None
-    return Parse(name, joined.numbered(words), joined.relations(words), name == "gold", shades)
+    label = name + gold_note(False, trees[words[0].i].fitted_to_gold)
+    return Parse(label, joined.numbered(words), joined.relations(words), name == "gold", shades)
 
 
 def _shades(trees: dict[int, Tree], part: Span) -> np.ndarray:

@@ -11,10 +11,19 @@ from ..common.impact import Impact
 from ..decoders import Decoder
 from ..decoders.stored import to_json
 from .extensions import register_extensions
-from .storage import PROBES, impact_records, offsets, set_parse, span_text, store, treebank_spans
+from .storage import (
+    PROBES,
+    impact_records,
+    offsets,
+    records_of,
+    set_parse,
+    span_text,
+    store,
+    treebank_spans,
+)
 from .trees import INDUCED_LABELS, has_own_parse
 
-__all__ = ["annotate", "may_fill", "span_text", "treebank_spans"]
+__all__ = ["annotate", "mark_fitted_to_gold", "may_fill", "span_text", "treebank_spans"]
 
 _STRUCTURE = {"token.head", "token.dep", "token.is_sent_start", "token.sent_start", "doc.sents"}
 
@@ -63,6 +72,13 @@ def annotate(
         set_parse(doc, heads, [other if head else root for head in heads.tolist()])
     elif replace:
         _set_only_sentences(doc, spans)
+
+
+def mark_fitted_to_gold(spans: Sequence[Span], name: str, seen: Sequence[bool]) -> None:
+    """After `annotate`. `seen`: whether each sentence's own gold tree was among those fitted to."""
+    for span, was_seen in zip(spans, seen, strict=True):
+        for token in span:  # on each, so that any part of the sentence keeps the mark
+            records_of(token, PROBES)[name].update(fitted_to_gold=True, seen=bool(was_seen))
 
 
 def _set_only_sentences(doc: Doc, spans: Sequence[Span]) -> None:

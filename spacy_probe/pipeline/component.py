@@ -27,7 +27,7 @@ from ..methods.fitted import Fitted, Weights
 from ..probe import Probe, fitted_parts
 from ..treebank.languages import language_code
 from ..treebank.text import require_words, split_sentences
-from .annotate import annotate, may_fill, span_text, treebank_spans
+from .annotate import annotate, mark_fitted_to_gold, may_fill, span_text, treebank_spans
 from .scorer import score_examples
 
 FORMAT_VERSION = 2
@@ -92,9 +92,13 @@ class SaliencyParser(Pipe):
         texts = [span_text(span) for spans in sentences for span in spans]
         parses = iter(self.probe.parse(texts) if texts else ())
         decoder, fill = self.settings.decoder, may_fill(self.nlp, self.name)
+        fitted_to_gold = bool(texts) and self.probe.fitted_to_gold
+        seen = iter(self.probe.has_seen(texts) if fitted_to_gold else ())
         for doc, spans in zip(docs, sentences, strict=True):
             own = list(islice(parses, len(spans)))
             annotate(doc, self.name, spans, own, decoder, overwrite=self.overwrite, fill=fill)
+            if fitted_to_gold:
+                mark_fitted_to_gold(spans, self.name, list(islice(seen, len(spans))))
 
     def _sentences(self, doc: Doc) -> list[Span]:
         """A treebank's own sentences come first: `doc.sents` is derived from its gold heads."""

@@ -11,6 +11,7 @@ from spacy.vocab import Vocab
 
 from ..common.files import StrPath, write_file
 from ..errors import ProbeError
+from ..evaluation.probing import SEEN_IN_FIT
 from ..treebank import Sentence, Treebank, read_treebank, to_conllu, with_induced_heads
 from ..treebank.sentence import Row
 from ..treebank.text import span_sentence
@@ -138,7 +139,9 @@ def _with_tree(tree: Tree, name: str, number: int) -> Sentence:
     if name == "gold":
         return sentence
     heads, labels = tree.numbered(tokens), tree.relations(tokens)
-    induced = with_induced_heads(sentence, heads)
+    comments = [comment for comment in sentence.comments if comment != SEEN_IN_FIT]
+    sentence = replace(sentence, comments=(*comments, *[SEEN_IN_FIT] * tree.was_seen))
+    induced = with_induced_heads(sentence, heads, fitted_to_gold=tree.fitted_to_gold)
     if labels is None:
         return induced
     arcs = zip(heads, labels, strict=True)

@@ -17,6 +17,7 @@ _COLUMNS = {
     "doc": "int64",
     "sentence": "int64",
     "probe": object,
+    "reads_gold": "bool",
     "token": "int64",
     "id": "int64",
     "form": object,
@@ -47,7 +48,8 @@ def arcs(docs: Doc | Iterable[Doc]) -> pd.DataFrame:
         }
         for name in dict.fromkeys([*probe_names(doc), PARSER]):
             for index, tree in enumerate(find_trees(doc, name)):
-                rows += [(number, index, name, *row) for row in _rows(tree, gold)]
+                labels = (number, index, name, tree.fitted_to_gold)
+                rows += [(*labels, *row) for row in _rows(tree, gold)]
     return pd.DataFrame(rows, columns=[*_COLUMNS], dtype=object).astype(_COLUMNS)
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from spacy.training import Example
 
+from ..errors import ProbeError
 from ..evaluation import analysis
 from ..evaluation.run import Run
 from ..evaluation.scoring import METRICS, Scoring
@@ -22,9 +23,16 @@ def score_examples(examples: Iterable[Example], name: str, scoring: Scoring) -> 
 
     A score over no words is None, as in spaCy's own scorers.
     """
-    sentences, heads = [], []
+    sentences, heads, reads_gold = [], [], False
     for example in examples:
-        induced = _aligned_heads(example, name)
+        trees = find_trees(example.predicted, name)
+        if seen := [tree.span.text for tree in trees if tree.was_seen]:
+            raise ProbeError(
+                f"{name} was fitted to the gold tree of {seen[0][:60]!r}, so its score would mean"
+                " nothing. Score other sentences."
+            )
+        reads_gold |= any(tree.fitted_to_gold for tree in trees)
+        induced = _aligned_heads(example, trees)
         for tree in _gold_trees(example):
             tokens = words_of(tree.span)
             if (tree.numbered(tokens) != UNKNOWN).any():
@@ -48,6 +56,7 @@ def score_examples(examples: Iterable[Example], name: str, scoring: Scoring) -> 
             for row in relations.to_dict("records")
         },
         f"{name}_baselines": systems,
+        **({f"{name}_reads_gold": True} if reads_gold else {}),
     }
 
 
@@ -63,7 +72,7 @@ def _number(score: float) -> float | None:
     return None if np.isnan(score) else float(score)
 
 
-def _aligned_heads(example: Example, name: str) -> list[int]:
+def _aligned_heads(example: Example, trees: list[Tree]) -> list[int]:
     """For each reference token, the reference position of its induced head."""
     to_reference = {
         token.i: int(aligned[0])
@@ -72,7 +81,7 @@ def _aligned_heads(example: Example, name: str) -> list[int]:
         and len(example.alignment.y2x[int(aligned[0])]) == 1
     }
     heads = [UNKNOWN] * len(example.reference)
-    for tree in find_trees(example.predicted, name):
+    for tree in trees:
         for position, head in enumerate(tree.heads, start=tree.span.start):
             if position in to_reference:
                 heads[to_reference[position]] = to_reference.get(head, UNKNOWN)

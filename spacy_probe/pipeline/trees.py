@@ -26,6 +26,15 @@ class Tree(NamedTuple):
     def is_whole(self) -> bool:
         return UNKNOWN not in self.heads and (self.stored is None or self.stored.is_whole)
 
+    @property
+    def fitted_to_gold(self) -> bool:
+        return self.stored is not None and self.stored.records[0].get("fitted_to_gold", False)
+
+    @property
+    def was_seen(self) -> bool:
+        """Whether the probe was fitted to this very sentence's gold tree."""
+        return self.stored is not None and self.stored.records[0].get("seen", False)
+
     def numbered(self, tokens: Sequence[Token]) -> np.ndarray:
         """Heads as in CoNLL-U for a sentence of just these tokens, else UNKNOWN.
 

@@ -11,6 +11,7 @@ import pandas as pd
 from ..common.files import StrPath
 from ..common.results import check_results, json_kind, write_results
 from ..compute.runner import Runner
+from ..config.labels import gold_note
 from ..decoders import arc_probabilities
 from ..errors import ProbeError
 from ..evaluation.storage import to_json
@@ -124,7 +125,7 @@ def _measure(probe: Probe, given: Sequence[Stimulus]) -> Measured:
     """A row per stimulus for the probe, and the same for each of its controls by name."""
     distance = probe.but(method="distance")
     controls = {DISTANCE: distance} | {
-        name: control
+        name + gold_note(False, control.fitted_to_gold): control
         for name, control in probe.controls().items()
         if control.settings.method != distance.settings.method
     }
