@@ -83,7 +83,7 @@ class Attention(_OfAttention):
     """Word i's attention to word j, in one head or averaged over the layer's. Both count from 1."""
 
     head: int | None = None
-    default_depth: ClassVar[float] = 1 / 2
+    default_depth: ClassVar[float] = 1 / 4  # higher layers of many models look at one token
 
     def check(self, encoder: Encoder) -> None:
         super().check(encoder)
@@ -100,7 +100,7 @@ class Attention(_OfAttention):
 class AttentionRollout(_OfAttention):
     """The product of the layers' mean attention, each mixed half and half with the identity."""
 
-    default_depth: ClassVar[float] = 1 / 2
+    default_depth: ClassVar[float] = 1 / 8  # further up, every row tends to the same
 
     def matrix(self, measured: Measured, words: Words) -> np.ndarray:
         return measured[AttentionWeights()]["rollout"][self.index]

@@ -12,7 +12,7 @@ class AtLayer(Method):
     """Layers count from 1, or backwards from -1. None stands for `default_depth`."""
 
     layer: int | None = None
-    default_depth: ClassVar[float] = 1.0  # as a share of the model's layers
+    default_depth: ClassVar[float] = 1.0  # a share of the model's layers; see docs/methods.md
 
     def check(self, encoder: Encoder) -> None:
         if self.layer is not None:

@@ -1,7 +1,6 @@
 """Occlusion: hide word j, and measure what that changes at word i."""
 
 from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
 
@@ -55,8 +54,8 @@ class SingleMasks(LayeredPasses):
 class Occlusion(AtLayer):
     """How far hiding word j alone moves the state of word i, which stays visible."""
 
+    layer: int = -1
     metric: str = "euclidean"
-    default_depth: ClassVar[float] = 1 / 2
 
     def __post_init__(self) -> None:
         require_choice("metric", self.metric, DISTANCES)
