@@ -35,7 +35,9 @@ def seconds(work: Callable[[], object]) -> float:
 def peak_gigabytes() -> float:
     """The most memory that this process, or a finished child of it, has held."""
     peaks = (resource.getrusage(who) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
-    return max(usage.ru_maxrss for usage in peaks) / (1e9 if sys.platform == "darwin" else 1e6)
+    return max(usage.ru_maxrss for usage in peaks) / (
+        1e9 if sys.platform == "darwin" else 1e9 / 1024
+    )
 
 
 def isolated(function: Callable[..., T], *arguments: Any) -> T:

@@ -69,9 +69,9 @@ def long_sentence_gigabytes(method: str) -> float:
     from spacy_probe.treebank import read_treebank
 
     class Cut(Encoder):
-        def in_batches(self, rows: int, length: int, work: Any) -> None:
-            most = BATCHES_WATCHED * (self.token_budget // length)
-            super().in_batches(min(rows, most), length, work)
+        def in_batches(self, lengths: np.ndarray, work: Any, backward: bool = False) -> None:
+            most = BATCHES_WATCHED * (self.token_budget // lengths[0])
+            super().in_batches(lengths[:most], work, backward)
 
     words = [word for sentence in read_treebank(PUD).sentences for word in sentence.words][:200]
     measure(Cut(load_checkpoint(BASE)), [registry.methods.build(method)], [words])

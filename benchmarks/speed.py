@@ -1,174 +1,139 @@
-"""Time the product beside the plain loop. Needs `spacy project assets`, and an idle machine.
+"""Print the table of docs/speed.md. Needs `spacy project assets`, and an idle machine.
 
 python benchmarks/speed.py [SUITE ...]
 """
 
 import argparse
-import subprocess
-import sys
-import tempfile
-from functools import cache, partial
-from itertools import product
+from collections.abc import Callable, Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
-from harness import isolated, peak_gigabytes, seconds
+import cases
+import torch
+from cases import Sample, Timing
+from harness import isolated
+
+from spacy_probe.config.settings import load_settings
+from spacy_probe.models.precision import has_bfloat16
 
 BERT, CHINESE = "google-bert/bert-base-cased", "google-bert/bert-base-chinese"
-MBERT, ROBERTA = "google-bert/bert-base-multilingual-cased", "FacebookAI/roberta-base"
-PAPERS = ("saliency", "perturbed_masking")
-OTHERS = ("gradient_x_input", "occlusion", "attention", "attention_rollout", "consensus", "priors")
-PRECISIONS = ("float32", "bfloat16")
-ASSETS = Path(__file__).parent.parent / "assets"
-REPEATED_BELOW = 3  # seconds; a shorter case is noisy, so it takes the better of two runs
-SAMPLED_ROWS = 12  # the plain loop is timed on this many rows, spread over the sentences
+MODERN, GPT2 = "answerdotai/ModernBERT-base", "openai-community/gpt2"
+LLAMA = "HuggingFaceTB/SmolLM2-135M"
+FEW, SOME, MANY, ALL = Sample(3), Sample(6), Sample(200), Sample(1000)
+SHORT = Sample(20, words=5)
 
 
-class Case(NamedTuple):
+class Row(NamedTuple):
+    what: str
     model: str
-    text: str  # a key of TEXTS
-    method: str
-    interface: str
+    sample: Sample
+    timing: Timing
+    beside: str = ""
 
 
-# Language, the step through PUD, and the length to cut each sentence to, running on if need be.
-TEXTS = {
-    "PUD en": ("en", 125, None),
-    "PUD en, 4": ("en", 250, None),
-    "PUD en, 1": ("en", 1000, None),
-    "PUD zh": ("zh", 250, None),
-    "5 words": ("en", 25, 5),
-    "100 words": ("en", 1000, 100),
-}
-SUITES = {
-    "interfaces": [*product([BERT], ["PUD en"], PAPERS, ["nlp.pipe", "nlp(text)", "CLI"])],
-    "short": [*product([BERT], ["5 words"], PAPERS, ["nlp.pipe", "nlp(text)"])],
-    "models": [
-        *product([ROBERTA, MBERT], ["PUD en, 4"], PAPERS, ["nlp.pipe"]),
-        *product([CHINESE], ["PUD zh"], PAPERS, ["nlp.pipe"]),
-    ],
-    "methods": [
-        *product([BERT], ["PUD en"], OTHERS, ["nlp.pipe"]),
-        (BERT, "PUD en, 1", "integrated_gradients", "nlp.pipe"),
-    ],
-    "long": [*product([BERT], ["100 words"], PAPERS, ["nlp(text)"])],
-}
+plain_loop = cache(lambda *given: isolated(cases.plain_loop, *given))
+
+
+def faster(ours: float, theirs: float, what: str) -> str:
+    return f"{theirs / ours:.{1 if theirs < 20 * ours else 0}f}x as fast as {what}"
 
 
 @cache
-def sentences(text: str) -> list[list[str]]:
-    from spacy_probe.treebank import read_treebank
-
-    lang, step, size = TEXTS[text]
-    corpus = [s.words for s in read_treebank(ASSETS / f"{lang}_pud-r2.9.conllu").sentences]
-    starts = range(step // 2, len(corpus), step)
-    return [sum(corpus[i : i + size], [])[:size] if size else corpus[i] for i in starts]
-
-
-def matrix_product_peak(precision: str) -> float:
-    """GFLOPS of the feed-forward layer's product, by the fastest kernel that we know."""
-    import torch
-
-    from spacy_probe.models.linear import PRECISIONS as TYPES
-    from spacy_probe.models.linear import FrozenLinear
-
-    layer = FrozenLinear(torch.randn(3072, 768), None, TYPES[precision])
-    work = partial(layer.multiply, torch.randn(2048, 768, dtype=TYPES[precision]))
-    return 2 * 2048 * 768 * 3072 / min(seconds(work) for _ in range(30)) / 1e9
+def timed(
+    precision: str, model: str, name: str, sample: Sample, one_by_one: bool = False, **options: Any
+) -> Row:
+    method = {"@probe_methods": name, **options}
+    config = {"model": {"name": model}, "method": method, "precision": precision}
+    timing = isolated(cases.component, config, sample, one_by_one)
+    notes = [f"{option} {value}" for option, value in options.items()] + [
+        "`nlp(text)`"
+    ] * one_by_one
+    return Row(", ".join([f"`{name}`", *notes]), model, sample, timing)
 
 
-def plain_seconds(model: str, corpus: list[list[str]], method: str) -> float:
-    """From a sample of rows: all rows of one sentence cost the same."""
-    from plain import Plain
-    from transformers import logging
-
-    logging.set_verbosity_error()
-    logging.disable_progress_bar()
-    plain, total = Plain(model), 0.0
-    plain.matrix(method, ["Warm", "up"])
-    for words in corpus:
-        ids, owners = plain.encode(words)
-        rows = plain.rows(method, owners)
-        count = 2 if len(ids) > 100 and method != "saliency" else -(-SAMPLED_ROWS // len(corpus))
-        sample = rows if method == "saliency" and len(ids) < 100 else rows[1:][:count]
-        times = [seconds(partial(getattr(plain, method), ids, owners, row)) for row in sample]
-        total += float(np.mean(times)) * len(rows)
-    return total
+def against_plain(precision: str, model: str, name: str, sample: Sample, *how: bool) -> Row:
+    row = timed(precision, model, name, sample, *how)
+    plain = plain_loop(model, sample, name)
+    return row._replace(beside=faster(row.timing.seconds, plain, "the plain loop"))
 
 
-def product_run(case: Case, corpus: list[list[str]], precision: str) -> tuple[float, float, float]:
-    """Seconds with an empty cache, peak GB, and the GFLOP of the linear layers' products."""
-    import spacy
-    from spacy.tokens import Doc
-
-    nlp = spacy.blank("xx")
-    config = {"model": {"name": case.model}, "method": case.method, "precision": precision}
-    parser: Any = nlp.add_pipe("saliency_parser", config=config)
-
-    def tokenize(text: str) -> Doc:
-        words = text.split("\t")
-        return Doc(nlp.vocab, words, sent_starts=[i == 0 for i in range(len(words))])
-
-    nlp.tokenizer = tokenize
-    texts = ["\t".join(words) for words in corpus]
-    if case.interface == "CLI":
-        taken = _command_seconds(case, corpus, precision)
-    else:
-        nlp("Warm\tup")
-
-        def parse() -> list[Doc]:
-            return [*(nlp.pipe(texts) if case.interface == "nlp.pipe" else map(nlp, texts))]
-
-        taken = seconds(parse)
-        if taken < REPEATED_BELOW:
-            taken = min(taken, seconds(parse))
-    encoder, passes = parser.model.encoder(parser.settings), set(parser.settings.method.passes())
-    tokens = sum(p.cost(w) for p in passes for words in corpus for w in encoder.split(words))
-    # A layer has 12 x hidden^2 weights. All but attention run only a quarter of the last one.
-    layers = encoder.layers - 0.75 * ("attention" not in case.method)
-    hidden = encoder.checkpoint.model.config.hidden_size
-    return taken, peak_gigabytes(), 2 * 12 * hidden**2 * layers * tokens / 1e9
+def saliency(precision: str) -> Iterator[Row]:
+    yield against_plain(precision, BERT, "saliency", SOME)
+    yield against_plain(precision, BERT, "saliency", SOME, True)
+    yield against_plain(precision, BERT, "saliency", SHORT)
+    yield against_plain(precision, BERT, "saliency", Sample(1, words=100))
+    yield against_plain(precision, CHINESE, "saliency", Sample(3, lang="zh"))
+    yield timed(precision, BERT, "priors", SOME)
+    yield timed(precision, BERT, "integrated_gradients", Sample(1, words=10))
 
 
-def _command_seconds(case: Case, corpus: list[list[str]], precision: str) -> float:
-    """The whole command, with Python's start and the loading of the model."""
-    from spacy_probe.treebank import Sentence, to_conllu
+def models(precision: str) -> Iterator[Row]:
+    yield against_plain(precision, MODERN, "saliency", FEW)
+    for model in (GPT2, LLAMA):
+        yield against_plain(precision, model, "saliency", SOME)
 
-    blocks = [Sentence.from_words(words, [True] * len(words), 1) for words in corpus]
-    with tempfile.TemporaryDirectory() as empty:
-        command = [sys.executable, "-m", "spacy", "probe", "parse", "-", "--cache", empty]
-        command += ["--model", case.model, "--method", case.method, "--precision", precision]
-        given = to_conllu(blocks).encode()
-        return seconds(
-            lambda: subprocess.run(command, input=given, capture_output=True, check=True)
-        )
+
+def masking(precision: str) -> Iterator[Row]:
+    for name, sample in (("perturbed_masking", FEW), ("occlusion", SOME)):
+        whole = (timed if name == "occlusion" else against_plain)(precision, BERT, name, sample)
+        half = timed(precision, BERT, name, sample, layer=6)
+        share = half.timing.seconds / whole.timing.seconds
+        yield whole
+        yield half._replace(beside=f"{share:.2f} of the last layer's time")
+
+
+def one_pass(precision: str) -> Iterator[Row]:
+    yield timed(precision, BERT, "attention", MANY)
+    yield timed(precision, BERT, "nonlocal_attention", MANY)
+    for model in (MODERN, GPT2, LLAMA):
+        yield timed(precision, model, "attention", MANY, layer=-1)
+
+
+def self_trained(precision: str) -> Iterator[Row]:
+    model, sample = load_settings("en", protocol="self-trained").model["name"], Sample(500)
+    config = {"protocol": "self-trained", "model": {"name": model}, "precision": precision}
+    ours = isolated(cases.component, config, sample)
+    stock = isolated(cases.stock_pipe, model, sample)
+    default = timed(precision, BERT, "saliency", SOME).timing.seconds
+    # Saliency is timed on fewer sentences, and its work grows with the square of their length.
+    ours_work, its_work = (sum(len(text) ** 2 for text in s.texts()) for s in (sample, SOME))
+    beside = [
+        faster(ours.seconds, stock, "the stock `transformer` pipe"),
+        faster(ours.seconds, default * ours_work / its_work, "`saliency`"),
+    ]
+    yield Row("`self-trained`", model, sample, ours, "; ".join(beside))
+
+
+def commands(precision: str) -> Iterator[Row]:
+    start = isolated(cases.import_spacy)
+    for name, method, sample in (("evaluate", "saliency", Sample(25)), ("parse", "attention", ALL)):
+        arguments = [name, "--model", BERT, "--method", method, "--precision", precision]
+        first, again = isolated(cases.command, arguments, sample)
+        yield Row(f"`spacy probe {name}`, `{method}`", BERT, sample, first)
+        beside = f"{again.seconds / start:.2f} of the time of `import spacy`"
+        yield Row("the same, from the cache", BERT, sample, again, beside)
+
+
+SUITES: dict[str, Callable[[str], Iterator[Row]]] = {
+    suite.__name__: suite for suite in (saliency, models, masking, one_pass, self_trained, commands)
+}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("suites", nargs="*", help=f"some of {', '.join(SUITES)}; default: all")
     suites = [SUITES[name] for name in parser.parse_args().suites or SUITES]
-    peaks = {precision: isolated(matrix_product_peak, precision) for precision in PRECISIONS}
-    print("Matrix-product peak:", ", ".join(f"{p} {v:.0f} GFLOPS" for p, v in peaks.items()))
-    print("Plain perturbed masking, and all of 100 words, is timed on a sample of its rows.\n")
-    names = [f"{p} {c}" for p in PRECISIONS for c in ("s", "ratio", "GFLOPS (of peak)", "GB")]
-    print("| model | text | method | interface | plain s |", " | ".join(names), "|")
-    print("|---" * 4 + "|--:" * 9 + "|")
-    baseline = cache(
-        lambda model, text, method: isolated(plain_seconds, model, sentences(text), method)
-    )
-    for case in (Case(*fields) for suite in suites for fields in suite):
-        plain = baseline(*case[:3]) if case.method in PAPERS else None
-        cells = [Path(case.model).name, *case[1:], f"{plain:.1f}" if plain else ""]
-        for precision in PRECISIONS:
-            taken, memory, work = isolated(product_run, case, sentences(case.text), precision)
-            cells += [f"{taken:.2f}", f"{plain / taken:.1f}x" if plain else ""]
-            cells += [
-                f"{work / taken:.0f} ({work / taken / peaks[precision]:.0%})",
-                f"{memory:.1f}",
-            ]
-        print("|", " | ".join(cells), "|", flush=True)
+    for precision in ["float32", "bfloat16"][: 1 + has_bfloat16(torch.device("cpu"))]:
+        peak = isolated(cases.matrix_product_peak, precision)
+        print(f"\nIn {precision}, where a large matrix product reaches {peak:.0f} GFLOPS:\n")
+        print("| what | model | sentences | seconds | of peak | GB | compared |")
+        print("|---|---|---|--:|--:|--:|---|")
+        for what, model, sample, timing, beside in (row for s in suites for row in s(precision)):
+            share = f"{timing.gflop / timing.seconds / peak:.0%}" if timing.gflop else ""
+            memory = f"{timing.gigabytes:.1f}" if timing.gigabytes else ""
+            cells = [what, Path(model).name, str(sample), f"{timing.seconds:.1f}", share, memory]
+            print("|", " | ".join([*cells, beside]), "|", flush=True)
 
 
 if __name__ == "__main__":

@@ -52,7 +52,7 @@ def test_saliency_at_a_layer(encoder, plain, mask, target):
 
 def test_gradient_x_input(encoder, plain):
     row = gradient_row(plain, lambda f, x: InputXGradient(f).attribute(x).sum(-1).abs())
-    assert_close(matrix(encoder, "gradient_x_input"), plain.matrix(row, WORDS))
+    assert_close(matrix(encoder, "gradient_x_input", layer=0), plain.matrix(row, WORDS))
 
 
 def test_integrated_gradients(encoder, plain):
