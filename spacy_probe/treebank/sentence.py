@@ -1,7 +1,7 @@
 """A sentence as its CoNLL-U lines, kept verbatim, and the views of it that the package uses."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -38,6 +38,18 @@ class Row(NamedTuple):
 def main_relation(relation: str) -> str:
     """`nsubj` for UD's `nsubj:pass`, `mod` for SUD's `mod@relcl`."""
     return re.split("[:@]", relation)[0]
+
+
+def _spaces_in(text: str, tokens: Sequence[str]) -> list[bool] | None:
+    """Whether a space, or the end, follows each token in the text. None if they do not spell it."""
+    spaces = []
+    for token in tokens:
+        if not text.startswith(token):
+            return None
+        rest = text.removeprefix(token)
+        spaces.append(not rest or rest[0].isspace())
+        text = rest.lstrip()
+    return None if text else spaces
 
 
 @dataclass(frozen=True)
@@ -94,14 +106,22 @@ class Sentence:
     @property
     def spaces(self) -> list[bool]:
         """Whether a space follows each word. `ca` + `n't` are joined; `de` + `el` are not."""
-        words = self.word_rows
-        spaces = [row.space_after for row in words]
-        for row in self.rows:
-            if "-" in row.id:
-                first, last = map(int, row.id.split("-"))
-                joined = "".join(word.form for word in words[first - 1 : last]) == row.form
-                spaces[first - 1 : last] = [not joined] * (last - first) + [row.space_after]
+        tokens = list(self._tokens())
+        after = [token.space_after for token, _ in tokens]
+        if all(after) and (text := self.comment("text")):  # the file may not use SpaceAfter
+            after = _spaces_in(text, [token.form for token, _ in tokens]) or after
+        spaces = []
+        for (token, words), space in zip(tokens, after, strict=True):
+            spaces += ["".join(words) != token.form] * (len(words) - 1) + [space]
         return spaces
+
+    def _tokens(self) -> Iterator[tuple[Row, list[str]]]:
+        """Each token as written, with its words: several for a multiword token."""
+        done = 0
+        for row in self.rows:
+            if "." not in row.id and (last := int(row.id.rpartition("-")[2])) > done:
+                yield row, self.words[done:last]
+                done = last
 
     @property
     def written(self) -> Text:

@@ -44,6 +44,13 @@ def test_files_as_users_save_them(tmp_path, name, data):
     assert to_conllu(read(tmp_path, data, name).sentences) == RICH
 
 
+def test_spacing_comes_from_the_text_where_no_row_gives_it(tmp_path):
+    bare = RICH.replace("SpaceAfter=No", "_")
+    for data in (RICH, bare):
+        assert read(tmp_path, data).sentences[0].spaces == [True] * 8 + [False, True]
+    assert all(read(tmp_path, bare.replace("= Vamos", "= Van")).sentences[0].spaces)
+
+
 def test_no_comments_and_no_blank_lines(tmp_path):
     bare = re.sub("(?m)^(#.*)?\n", "", RICH)
     assert [(s.id, len(s.words)) for s in read(tmp_path, bare).sentences] == [("1", 10), ("2", 2)]
