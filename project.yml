@@ -103,3 +103,31 @@ commands:
       - >-
         python -m spacy_probe.cli.project sweep "${vars.sweep}" --output "${vars.output}/sweep"
         --gpu-id=${vars.gpu_id}
+
+  - name: self-train
+    help: Rebuild the shipped self-trained weights from the words of the dev treebanks.
+    script:
+      - >-
+        python -m spacy_probe.cli.project fit
+        assets/de_gsd-dev-r2.9.conllu assets/en_ewt-dev-r2.9.conllu assets/es_gsd-dev-r2.9.conllu
+        assets/fa_seraji-dev-r2.9.conllu assets/ja_gsd-dev-r2.9.conllu assets/ko_gsd-dev-r2.9.conllu
+        assets/ru_gsd-dev-r2.9.conllu assets/tr_boun-dev-r2.9.conllu assets/zh_gsd-dev-r2.9.conllu
+        --model FacebookAI/xlm-roberta-base
+        --output configs/fitted/xlm-roberta-base --gpu-id=${vars.gpu_id}
+      - >-
+        python -m spacy_probe.cli.project fit
+        assets/de_gsd-dev-r2.9.conllu assets/en_ewt-dev-r2.9.conllu assets/es_gsd-dev-r2.9.conllu
+        assets/fa_seraji-dev-r2.9.conllu assets/ja_gsd-dev-r2.9.conllu assets/ko_gsd-dev-r2.9.conllu
+        assets/ru_gsd-dev-r2.9.conllu assets/tr_boun-dev-r2.9.conllu assets/zh_gsd-dev-r2.9.conllu
+        --model google-bert/bert-base-multilingual-cased
+        --output configs/fitted/bert-base-multilingual-cased --gpu-id=${vars.gpu_id}
+      - >-
+        python -m spacy_probe.cli.project fit
+        assets/en_ewt-dev-r2.9.conllu
+        --model google-bert/bert-base-cased
+        --output configs/fitted/bert-base-cased --gpu-id=${vars.gpu_id}
+      - >-
+        python -m spacy_probe.cli.project fit
+        assets/en_ewt-dev-r2.9.conllu
+        --model openai-community/gpt2
+        --output configs/fitted/gpt2 --gpu-id=${vars.gpu_id}
