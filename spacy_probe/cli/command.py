@@ -1,5 +1,6 @@
 """Registering a function as a `spacy probe` command, with groups of options and one-line faults."""
 
+import gc
 import sys
 from collections.abc import Callable
 from dataclasses import fields, is_dataclass
@@ -29,6 +30,8 @@ def command(function: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(function)
     def run(**values: Any) -> None:
+        if not gc.get_freeze_count():
+            gc.freeze()  # or the collector walks all of torch and spaCy, again and again
         # An empty value leaves an option unset, which is how project.yml says "the default".
         values = {name: None if value == "" else value for name, value in values.items()}
         try:

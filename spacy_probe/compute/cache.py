@@ -1,6 +1,7 @@
 """The on-disk cache: a file of named arrays per entry, named by all that determines them."""
 
 import hashlib
+import io
 import json
 import math
 import os
@@ -65,12 +66,12 @@ class Cache:
         """The stored arrays, or None if the entry is absent or damaged."""
         try:
             with zipfile.ZipFile(self._path(key)) as entry:
-                if entry.testzip() is not None:
-                    return None
-                arrays = {
-                    name.removesuffix(".npy"): np.lib.format.read_array(entry.open(name))
-                    for name in entry.namelist()
-                }
+                # Reading a member whole checks its CRC.
+                members = {name: io.BytesIO(entry.read(name)) for name in entry.namelist()}
+            arrays = {
+                name.removesuffix(".npy"): np.lib.format.read_array(member, allow_pickle=False)
+                for name, member in members.items()
+            }
         except (OSError, ValueError, KeyError, EOFError, RuntimeError, zipfile.BadZipFile):
             return None
         with suppress(OSError):  # someone else's cache may be read but not touched
