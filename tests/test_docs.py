@@ -8,6 +8,7 @@ import pytest
 import transformers
 from helpers import ROOT, SAMPLE
 
+import spacy_probe
 from spacy_probe import registry
 from spacy_probe.compute.opening import open_encoder
 from spacy_probe.treebank import read_treebank, to_conllu
@@ -53,6 +54,11 @@ def test_examples_run_and_links_lead_somewhere(page, project, cli):
                 o in line for o in NEEDS_MORE_THAN_A_LAPTOP
             ):
                 cli(*shlex.split(line, comments=True)[2:])
+
+
+def test_every_public_name_is_in_the_reference():
+    text = (ROOT / "docs/api.md").read_text()
+    assert [name for name in spacy_probe.__all__ if f"`{name}`" not in text] == []
 
 
 def test_every_part_is_documented():
