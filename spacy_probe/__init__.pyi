@@ -28,7 +28,6 @@ from .evaluation.scoring import Scoring as Scoring
 from .evaluation.storage import load_matrices as load_matrices
 from .evaluation.storage import load_run as load_run
 from .evaluation.tables import format_table as format_table
-from .fitting import fit as fit
 from .methods import Method as Method
 from .methods import Passes as Passes
 from .methods import SimpleMethod as SimpleMethod
@@ -41,8 +40,11 @@ from .report import write_report as write_report
 from .studies.corpus import evaluate as evaluate
 from .studies.corpus import save_run as save_run
 from .studies.corpus import score as score
+from .studies.fit import fit as fit
 from .studies.paper import paper_figure as paper_figure
+from .studies.fit import fit as fit
 from .studies.paper import paper_table as paper_table
+from .studies.fit import fit as fit
 from .studies.paper import write_paper as write_paper
 from .studies.replication import replicate as replicate
 from .studies.stimuli import stimuli as stimuli

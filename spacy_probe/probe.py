@@ -17,10 +17,12 @@ from .config import labels
 from .config.settings import Settings, load_settings
 from .decoders import decode_many, reads_gold
 from .errors import ProbeError
+from .fitting import MAX_WORDS, Lessons, Sample, fit_weights
 from .methods import Method, controls_for
 from .methods.combine import Composite
 from .methods.fitted import Fitted, Weights
 from .models import Encoder
+from .treebank import Treebank
 from .treebank.languages import language_code
 
 RANDOM_WEIGHTS = "random weights"
@@ -145,6 +147,29 @@ class Probe:
         """Each sentence's matrix and heads, from the words alone."""
         self.require_no_gold_root()
         return parse_together([self], texts, names)[0].sentences
+
+    def fit(
+        self,
+        treebanks: Sequence[Treebank],
+        *,
+        gold: bool = False,
+        teacher: "Probe | None" = None,
+        layers: Sequence[int] | None = None,
+        max_words: int = MAX_WORDS,
+        seed: int = 0,
+    ) -> "Probe":
+        """A probe of the same model, self-trained on these words or fitted to their gold trees."""
+        if teacher and gold:
+            raise ProbeError("A probe that is fitted to gold trees has no teacher. Choose one.")
+        sample, lessons = Sample.of(treebanks, max_words, seed, gold), None
+        if teacher:
+            if teacher.fitted_to_gold:
+                raise ProbeError("That probe was fitted to gold trees, so it cannot be a teacher.")
+            lessons = Lessons(teacher.settings.model["name"], teacher.measure(sample.texts))
+        model = self.settings.model
+        weights = fit_weights(self.encoder, self.runner, model, sample, layers, lessons)
+        kept = {name: getattr(self.settings, name) for name in ("precision", "token_budget")}
+        return Probe(load_settings(fitted=weights, model=model, **kept), self.runner)
 
     def require_no_gold_root(self) -> None:
         if self.given_root:

@@ -35,7 +35,7 @@ def fit(
     where: RunnerOptions,
 ) -> None:
     """Self-train a probe on raw text, for use with --fitted."""
-    from ..fitting import fit
+    from ..studies.fit import fit
 
     weights = fit(
         inputs,

@@ -11,10 +11,11 @@ import numpy as np
 
 from ..common.words import Text, visible
 from ..compute.measuring import run_passes
+from ..compute.runner import Runner
 from ..errors import ProbeError
 from ..methods.fitted.passes import Evidence
 from ..methods.fitted.teacher import punctuation_of
-from ..probe import Probe
+from ..models import Encoder
 from .sample import Sample
 
 _WORDS_AT_ONCE = 4096
@@ -111,9 +112,11 @@ class Corpus:
 
 
 @contextmanager
-def measured_corpus(probe: Probe, sample: Sample, evidence: Evidence) -> Iterator[Corpus]:
+def measured_corpus(
+    encoder: Encoder, runner: Runner, sample: Sample, evidence: Evidence
+) -> Iterator[Corpus]:
     """Run the model as any run does: cached, and on the runner's device or cluster."""
-    encoder, runner, texts = probe.encoder, probe.runner, sample.texts
+    texts = sample.texts
     starts = np.cumsum([0, *(len(visible(text)) for text in texts)])
     links = [np.empty(0)] * len(texts)
     with TemporaryFile() as first, TemporaryFile() as second:

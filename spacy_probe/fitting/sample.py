@@ -4,15 +4,17 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ..common.words import Text, visible
-from ..errors import ProbeError
+from ..errors import ProbeError, require_positive
 from ..treebank import Sentence, Treebank
 
 SHORTEST, LONGEST = 2, 60  # words in a sentence; longer ones cost much and teach little
+MAX_WORDS = 100_000  # by default; it bounds a fit's time and memory
 LEAST_WORDS = 1000
 LEAST_PER_LANGUAGE = 300  # below this, counts say little about function words and word order
 
@@ -22,15 +24,24 @@ class Sample:
     """Distinct sentences, by language. Inputs of unknown language count as one language each."""
 
     languages: dict[str, list[Sentence]]
+    gold: bool = False  # whether their trees are to be read
+    seed: int = 0
 
     @classmethod
-    def of(cls, treebanks: Sequence[Treebank], max_words: int, seed: int) -> "Sample":
+    def of(
+        cls, treebanks: Sequence[Treebank], max_words: int, seed: int, gold: bool = False
+    ) -> "Sample":
         """Too much text is sampled down, the largest languages first."""
+        require_positive("max_words", max_words)
+        if type(seed) is not int or not 0 <= seed < 2**63:
+            raise ProbeError(f"seed must be a whole number from 0 up, not {seed!r}.")
         usable: dict[str, dict[Text, Sentence]] = defaultdict(dict)
         for treebank in treebanks:
             distinct = usable[treebank.path if treebank.lang == "xx" else treebank.lang]
-            for sentence in treebank.sentences:
-                if SHORTEST <= len(visible(sentence.words)) <= LONGEST:
+            for sentence in (treebank.require_heads() if gold else treebank).sentences:
+                # The model is shown no blank word, so a tree that has one cannot be learnt.
+                shown = len(visible(sentence.words))
+                if SHORTEST <= shown <= LONGEST and not (gold and shown < len(sentence.words)):
                     distinct.setdefault(sentence.written, sentence)
         languages = {name: list(distinct.values()) for name, distinct in usable.items()}
         _require_enough(languages, max_words)
@@ -38,7 +49,7 @@ class Sample:
         for done, name in enumerate(by_size):
             languages[name] = _at_most(languages[name], room // (len(by_size) - done), seed)
             room -= _count(languages[name])
-        return cls(languages)
+        return cls(languages, gold, seed)
 
     @property
     def sentences(self) -> list[Sentence]:
@@ -59,7 +70,10 @@ class Sample:
             lines = "\n".join(" ".join(sentence.words) for sentence in sentences)
             sizes = {"sentences": len(sentences), "words": _count(sentences)}
             checksum = hashlib.sha256(lines.encode()).hexdigest()
-            described.append({"language": name, **sizes, "words_sha256": checksum})
+            files = list(dict.fromkeys(Path(sentence.source).name for sentence in sentences))
+            described.append(
+                {"language": Path(name).name, "files": files, **sizes, "words_sha256": checksum}
+            )
         return described
 
 

@@ -20,9 +20,9 @@ from ..evaluation.run import describe_data, scoring_of
 from ..evaluation.scoring import Scoring
 from ..evaluation.storage import to_json
 from ..evaluation.tables import format_table
-from ..fitting import fit
 from ..probe import Probe
 from ..treebank import Treebank, read_treebank
+from .fit import fit
 from .sweep_cells import Cell, cells, method_cells
 from .sweep_plan import Plan, Subject
 from .sweep_scores import Scores, best_rows, score_cells

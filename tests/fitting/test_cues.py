@@ -19,7 +19,7 @@ from spacy_probe.methods.fitted.passes import Evidence
 def corpus(tiny_folder):
     sample = Sample({"forward": sentences(150), "mirrored": sentences(100, mirrored=True)})
     probe = Probe.of("en", Runner(verbose=False), model=tiny_folder)
-    with measured_corpus(probe, sample, Evidence((2,))) as corpus:
+    with measured_corpus(probe.encoder, probe.runner, sample, Evidence((2,))) as corpus:
         yield corpus
 
 

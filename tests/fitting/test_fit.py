@@ -17,9 +17,7 @@ UNSEEN = sentences(40, seed=1)
 
 
 def probe_of(folder):
-    model = Weights.load(folder).model
-    probe = Probe.of("en", Runner(verbose=False), protocol="self-trained", model=model)
-    return probe.but(method=Fitted(folder))
+    return Probe.of("en", Runner(verbose=False), fitted=folder)
 
 
 def uas(probe):
@@ -61,7 +59,9 @@ def test_only_the_words_and_the_seed_matter(quick_fit, text, tmp_path):
     weights = quick_fit(text)
     assert not weights.gold and not weights.was_fitted_to([bare[0].words]).any()
     assert quick_fit(tmp_path / text.name).files() == weights.files()
-    assert quick_fit(tmp_path / "plain.txt", lang="en").record["data"] == weights.record["data"]
+    assert quick_fit(tmp_path / "plain.txt", lang="en").record["data"] == [
+        weights.record["data"][0] | {"files": ["plain.txt"]}
+    ]
     assert quick_fit(text, seed=1).digest != weights.digest
 
 
@@ -118,7 +118,7 @@ def test_much_text_is_sampled_down_from_the_largest_language():
         ({"max_words": 10}, "at least 1,000"),
         ({"seed": -1}, "seed must be"),
         ({"layers": [3]}, "layer 3 is out of range"),
-        ({"gold": True, "teacher": "x"}, "has no teacher"),
+        ({"gold": True, "teacher": "a-model"}, "has no teacher"),
         ({"overrides": {"method.layer": 1}}, "not method.layer"),
     ],
 )

@@ -7,6 +7,7 @@ from typing import Self
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from ...common.files import StrPath
 from ...common.words import Words
@@ -14,7 +15,7 @@ from ...errors import ProbeError, require_choice
 from ...models import Encoder
 from ...registry import methods
 from ..base import Method
-from ..passes import Measured, Passes
+from ..passes import Arrays, Measured, Passes
 from .passes import Evidence
 from .student import arc_scores
 from .weights import FROM_PRIORS, ON_INPUTS, STUDENT, TEACHER, Weights, shipped_for
@@ -73,16 +74,16 @@ class Fitted(Method):
         return (Evidence(self.weights.layers) if self.part == TEACHER else self.weights.projection,)
 
     def matrix(self, measured: Measured, words: Words) -> np.ndarray:
-        arrays = measured[self.passes()[0]]
-        if self.part == TEACHER:
-            teacher = self.weights.teacher
-            scores = torch.from_numpy(teacher.scores(arrays["states"], arrays["links"], words))
-        else:
-            scores = arc_scores(torch.tensor(arrays[self.part]))
-        return scores.softmax(dim=-1).numpy()
+        return self.scores(measured[self.passes()[0]], words).softmax(dim=-1).numpy()
 
     def start_impact(self, measured: Measured, words: Words) -> np.ndarray:
         return self.matrix(measured, words).diagonal()
+
+    def scores(self, arrays: Arrays, words: Words) -> Tensor:
+        """(words, words) log odds, with the root's on the diagonal."""
+        if self.part != TEACHER:
+            return arc_scores(torch.tensor(arrays[self.part]))
+        return torch.tensor(self.weights.teacher.scores(arrays["states"], arrays["links"], words))
 
     def _stored_controls(self) -> list[str]:
         return [part for part in _CONTROLS if part in self.weights.arrays]
