@@ -80,6 +80,8 @@ def _ems(character: str) -> float:
         return 0
     if east_asian_width(character) in "WF" or character in "MWm@%—":
         return 1
+    if character in "=+<>#~^&":
+        return 0.84
     if character in "iljtfrI.,:;'!|()- ":
         return 0.38
     return 0.74 if character.isupper() or character == "w" else 0.62

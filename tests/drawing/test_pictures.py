@@ -9,6 +9,7 @@ import pytest
 from helpers import HOSTILE, SAMPLE, TINY, sentence
 from hypothesis import given
 from hypothesis import strategies as st
+from matplotlib.textpath import TextPath
 
 import spacy_probe as sp
 from spacy_probe.drawing import Markup, fonts
@@ -63,6 +64,11 @@ def test_any_graph_is_drawn_within_bounds_without_overlap(heads):
         (gap, level) for w, level in levels.items() for gap in range(*sorted((w, heads[w] - 1)))
     ]
     assert len(cells) == len(set(cells))
+
+
+@pytest.mark.parametrize("word", ["=" * 40, "<+#~^&>", "http://example.org/a_b?c=1"])
+def test_signs_get_the_room_that_a_wide_font_needs(word):
+    assert text_width(word, 15) >= 0.98 * TextPath((0, 0), word, 15).get_extents().width
 
 
 def test_arabic_runs_from_the_right():
