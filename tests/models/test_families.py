@@ -32,6 +32,7 @@ def pair(request, tmp_path_factory):
     folder = save_toy(kind, tmp_path_factory.mktemp(kind))
     plain = (PlainCausal if kind in CAUSAL else PlainT5 if kind == "t5" else Plain)(folder)
     plain.model.set_attn_implementation("eager")
+    plain.model.config._attn_implementation = "eager"  # which transformers 5.3 skips for ModernBERT
     if kind == "t5":
         plain.tokenizer.mask_token = "<extra_id_0>"
     encoder = Encoder(load_checkpoint(folder))

@@ -62,7 +62,9 @@ def test_each_words_pieces_spell_that_word(name, pairs):
     by_word = vocabulary.by_word(Text.of(words, spaces))
     assert [tokenizer.decode(ids).strip() for ids in by_word] == words
     written = "".join(word + " " * space for word, space in zip(words, spaces, strict=True))
-    assert tokenizer.decode(sum(by_word, [])) == written.rstrip()
+    assert (
+        tokenizer.decode(sum(by_word, []), clean_up_tokenization_spaces=False) == written.rstrip()
+    )
 
 
 def test_wordpiece_reads_word_by_word():
