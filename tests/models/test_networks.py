@@ -5,6 +5,7 @@ import pytest
 import torch
 import torch.nn.functional as F
 from helpers import WORDS, assert_close, matrix, method
+from toys import save_toy
 
 from spacy_probe import ProbeError
 from spacy_probe.compute.measuring import measure
@@ -47,6 +48,15 @@ def test_bfloat16_is_near_float32(encoder, kind, monkeypatch):
     reduced = matrix(Encoder(encoder.checkpoint, "bfloat16", remote=True), kind)
     assert_close(reduced, matrix(encoder, kind), 0.05)
     assert not np.allclose(reduced, matrix(encoder, kind), rtol=1e-4)
+
+
+def test_bfloat16_survives_keys_as_large_as_pythias(tmp_path, monkeypatch):
+    monkeypatch.setattr(linear, "prefers_onednn", precision.has_bfloat16)
+    checkpoint = load_checkpoint(save_toy("gpt_neox", tmp_path))
+    for block in checkpoint.model.base_model.layers:  # in a key's dimension that does not rotate
+        block.attention.query_key_value.bias.data.view(4, 3, 8)[:, 1, -1] = 3000
+    reduced = matrix(Encoder(checkpoint, "bfloat16", remote=True), "saliency")
+    assert_close(reduced, matrix(Encoder(checkpoint), "saliency"), 0.05)
 
 
 def test_without_the_instructions_bfloat16_says_so_and_runs_float32(encoder, monkeypatch):

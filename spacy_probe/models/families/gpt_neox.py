@@ -17,6 +17,9 @@ class GptNeoX(Family):
     def __init__(self, model: Any, dtype: torch.dtype, causal: bool) -> None:
         super().__init__(model, dtype, causal)
         self.turn = Rotary(self.base.rotary_emb)
+        # Pythia's queries and keys are small differences between huge values, which bfloat16 loses.
+        for block in self.base.layers:
+            block.attention.query_key_value.dtype = torch.float32
 
     @classmethod
     def fits(cls, config: Any) -> bool:
