@@ -28,7 +28,7 @@ from ..models import Encoder
 from .corpus import Corpus, Reduced, measured_corpus
 from .counts import no_model_scores
 from .cues import fit_teacher
-from .recipe import CAUSAL, MASKED, SELF_TRAINING, SUPERVISED
+from .recipe import CAUSAL, MASKED, SELF_TRAINING, SUPERVISED, Schedule
 from .sample import Sample
 from .training import Student, self_train
 
@@ -59,10 +59,11 @@ def fit_weights(
 ) -> Weights:
     """`model` holds the settings that the encoder was opened with, for the record."""
     evidence = Evidence(_layers(layers, encoder))
-    settings = asdict(SUPERVISED if sample.gold else SELF_TRAINING)
+    schedule = SUPERVISED if sample.gold else SELF_TRAINING.for_words(sum(map(len, sample.texts)))
+    settings = asdict(schedule)
     settings |= {"layers": list(evidence.layers), "seed": sample.seed}
-    settings |= {"precision": encoder.precision}
-    rounds = 2 if sample.gold else 3 * SELF_TRAINING.rounds
+    settings |= {"max_words": sample.max_words, "precision": encoder.precision}
+    rounds = 2 if sample.gold else 3 * schedule.rounds
     with (
         measured_corpus(encoder, runner, sample, evidence) as corpus,
         tqdm(total=rounds, desc="Fitting", unit="round", disable=not runner.verbose) as bar,
@@ -74,7 +75,7 @@ def fit_weights(
         else:
             terms = settings["teacher_weights"] = CAUSAL if encoder.causal else MASKED
             borrowed = lessons.scores(sample.texts) if lessons else None
-            arrays = _self_trained(corpus, terms, borrowed, sample.seed, bar.update)
+            arrays = _self_trained(corpus, schedule, terms, borrowed, sample.seed, bar.update)
     record = {
         "model": _findable(model),
         "model_sketch": encoder.checkpoint.sketch,
@@ -88,6 +89,7 @@ def fit_weights(
 
 def _self_trained(
     corpus: Corpus,
+    schedule: Schedule,
     weights: Mapping[str, float],
     borrowed: Sequence[np.ndarray] | None,
     seed: int,
@@ -96,11 +98,11 @@ def _self_trained(
     """The teacher is made of the model's own signals, unless its scores are `borrowed`."""
 
     def taught(states: Reduced, scores: Sequence[np.ndarray]) -> np.ndarray:
-        student = Student(corpus, states, SELF_TRAINING, seed)
+        student = Student(corpus, states, schedule, seed)
         self_train(student, scores, after_round)
         return student.on_states()
 
-    reduced = Reduced.of(corpus.states, SELF_TRAINING.dimensions)
+    reduced = Reduced.of(corpus.states, schedule.dimensions)
     arrays, scores = {}, borrowed
     if scores is None:
         teacher = fit_teacher(corpus, reduced, weights)
@@ -112,7 +114,7 @@ def _self_trained(
     arrays[STUDENT] = taught(reduced, scores)
     arrays[FROM_PRIORS] = taught(reduced, no_model_scores(corpus))
     del reduced
-    arrays[ON_INPUTS] = taught(Reduced.of(corpus.inputs, SELF_TRAINING.dimensions), scores)
+    arrays[ON_INPUTS] = taught(Reduced.of(corpus.inputs, schedule.dimensions), scores)
     return arrays
 
 

@@ -1,53 +1,88 @@
 """The numbers of a fit. docs/self-trained.md says how they were chosen on the dev treebanks."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
 class Schedule:
     dimensions: int = 256  # the principal components of the states that a student sees
     rank: int = 12
-    rounds: int = 8  # of decoding trees and training on them
+    rounds: int = 10  # of decoding trees and training on them
     epochs: int = 1  # in each round, unless that makes too few steps
-    least_steps: int = 60
+    least_steps: int = 30
     batch_words: int = 512
-    learning_rate: float = 0.002
+    learning_rate: float = 0.0012
     weight_decay: float = 0.1
-    dropout: float = 0.3
+    dropout: float = 0.2
+
+    def for_words(self, words: int) -> "Schedule":
+        """On little text, a student of full size would learn its teacher's mistakes by heart."""
+        return replace(self, dimensions=min(self.dimensions, max(112, words // 80)))
 
 
 SELF_TRAINING = Schedule()
-SUPERVISED = Schedule(dimensions=768, rank=32, rounds=1, epochs=10, least_steps=300, dropout=0.2)
+SUPERVISED = Schedule(
+    dimensions=768, rank=32, rounds=1, epochs=10, least_steps=300, learning_rate=0.002, dropout=0.3
+)
 
 # The weights of the teacher's terms: one set for every language and masked model.
 MASKED = {
-    "link": 0.35,
-    "distance": 0.3,
+    "link": 0.45,
+    "distance": 0.5,
     "punctuation_distance": 0.5,
-    "likeness": 1.2,
-    "likeness_to_earlier": 2.0,
-    "head_common": -0.55,
-    "head_receives": 0.25,
+    "likeness": 1.1,
+    "likeness_to_earlier": 3.0,
+    "head_common": -0.5,
+    "head_receives": 0.3,
     "head_gives": 0.45,
     "head_aloof": 0.4,
     "head_unlike": -0.3,
-    "function_on_verb": -0.3,
-    "function_side": -0.75,
-    "function_side_opens": 1.5,
-    "function_side_prepositions": 1.9,
-    "content_side": 0.7,
-    "content_side_leans": 0.7,
-    "content_side_prepositions": -1.1,
-    "content_side_premodifiers": 3.0,
-    "root_common": -0.4,
-    "root_receives": 0.4,
-    "root_gives": 1.1,
-    "root_far": 0.3,
-    "root_punctuated": 0.7,
-    "root_unlike": 0.3,
-    "root_late": 0.9,
+    "function_on_verb": -0.35,
+    "function_side": -1.0,
+    "function_side_opens": 2.5,
+    "function_side_prepositions": 2.6,
+    "content_side": 0.5,
+    "content_side_leans": 0.9,
+    "content_side_prepositions": -1.25,
+    "content_side_premodifiers": 3.75,
+    "root_common": -0.45,
+    "root_receives": 0.5,
+    "root_gives": 1.0,
+    "root_far": 0.2,
+    "root_punctuated": 0.6,
+    "root_unlike": 0.5,
+    "root_late": 1.4,
 }
-# In a causal model, the attention that a word gives and receives mostly tells its position.
-CAUSAL = MASKED | {}
-# The control's teacher, which has only distance and counts, so that all other terms are zero.
-NO_MODEL = MASKED | {"link": 0.0, "distance": -1.0}
+# In a causal model, the attention that a word receives mostly tells its position, and every word
+# leans to the left. These were chosen with GPT-2, on English alone.
+CAUSAL = MASKED | {
+    "link": 0.2,
+    "distance": 0.1,
+    "punctuation_distance": 0.9,
+    "head_common": -0.7,
+    "head_receives": 0.0,
+    "head_gives": 0.2,
+    "head_aloof": 0.3,
+    "head_unlike": -0.15,
+    "function_on_verb": 0.2,
+    "content_side": 1.35,
+    "root_common": 0.0,
+    "root_receives": 0.0,
+    "root_gives": 0.5,
+    "root_far": 0.7,
+    "root_punctuated": 0.0,
+    "root_unlike": 1.1,
+}
+# The control's teacher, which has only distance and counts. It was tuned as the others were.
+NO_MODEL = dict.fromkeys(MASKED, 0.0) | {
+    "distance": -0.4,
+    "punctuation_distance": 0.85,
+    "head_common": -0.75,
+    "function_side": -0.15,
+    "function_side_opens": 0.75,
+    "function_side_prepositions": 1.5,
+    "content_side": 0.5,
+    "content_side_prepositions": -0.95,
+    "root_common": 0.25,
+    "root_late": 0.75,
+}

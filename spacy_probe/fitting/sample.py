@@ -26,6 +26,7 @@ class Sample:
     languages: dict[str, list[Sentence]]
     gold: bool = False  # whether their trees are to be read
     seed: int = 0
+    max_words: int = MAX_WORDS
 
     @classmethod
     def of(
@@ -35,21 +36,21 @@ class Sample:
         require_positive("max_words", max_words)
         if type(seed) is not int or not 0 <= seed < 2**63:
             raise ProbeError(f"seed must be a whole number from 0 up, not {seed!r}.")
-        usable: dict[str, dict[Text, Sentence]] = defaultdict(dict)
+        usable: dict[str, dict[tuple[str, ...], Sentence]] = defaultdict(dict)
         for treebank in treebanks:
             distinct = usable[treebank.path if treebank.lang == "xx" else treebank.lang]
             for sentence in (treebank.require_heads() if gold else treebank).sentences:
                 # The model is shown no blank word, so a tree that has one cannot be learnt.
                 shown = len(visible(sentence.words))
                 if SHORTEST <= shown <= LONGEST and not (gold and shown < len(sentence.words)):
-                    distinct.setdefault(sentence.written, sentence)
+                    distinct.setdefault(sentence.written.words, sentence)
         languages = {name: list(distinct.values()) for name, distinct in usable.items()}
         _require_enough(languages, max_words)
         room, by_size = max_words, sorted(languages, key=lambda name: _count(languages[name]))
         for done, name in enumerate(by_size):
             languages[name] = _at_most(languages[name], room // (len(by_size) - done), seed)
             room -= _count(languages[name])
-        return cls(languages, gold, seed)
+        return cls(languages, gold, seed, max_words)
 
     @property
     def sentences(self) -> list[Sentence]:
