@@ -42,22 +42,27 @@ class AttentionWeights(LayeredPasses):
         member = stack.owners[part, None, : rows.width] == np.arange(sizes.max())[:, None]
         summing = encoder.tensor(member).float()  # (rows, words, width)
         averaging = summing / summing.sum(-1, keepdim=True).clamp(min=1)
-        flow = identity = torch.eye(rows.width, device=encoder.device)
-        heads, rollout = [], []
+        identity = torch.eye(rows.width, device=encoder.device)
+        flow = summing.mT  # (rows, width, words): what each piece has drawn from each word so far
+        layers, words = self.layers(encoder), sizes.max()
+        heads = encoder.zeros(layers, rows.count, encoder.heads, words, words)
+        rollout = encoder.zeros(layers, rows.count, words, words)
+        unfilled = zip(heads, rollout, strict=True)
 
         def pool(weights: Tensor) -> None:
             nonlocal flow
             flow = (weights.mean(1) + identity) / 2 @ flow
-            heads.append(averaging[:, None] @ weights @ summing.mT[:, None])
-            rollout.append(averaging @ flow @ summing.mT)
+            its_heads, its_rollout = next(unfilled)
+            to_words = torch.einsum("rhpq,rjq->rhpj", weights, summing)
+            its_heads[:] = torch.einsum("rip,rhpj->rhij", averaging, to_words)
+            its_rollout[:] = averaging @ flow
 
         one_token = rows.index(np.zeros(1, int), 0)  # no state is wanted of the top layer
-        encoder.trace(rows, one_token, self.layers(encoder), pool)
-        padded = {"heads": torch.stack(heads, 1), "rollout": torch.stack(rollout, 1)}
-        arrays = {name: values.cpu().numpy() for name, values in padded.items()}
+        encoder.trace(rows, one_token, layers, pool)
+        arrays = {"heads": heads.cpu().numpy(), "rollout": rollout.cpu().numpy()}
         complete = encoder.objective.complete
         return [
-            {name: complete(values[row, ..., :size, :size]) for name, values in arrays.items()}
+            {name: complete(values[:, row, ..., :size, :size]) for name, values in arrays.items()}
             for row, size in enumerate(sizes)
         ]
 

@@ -8,6 +8,7 @@ from ...registry import families
 from ..linear import ACTIVATIONS
 from ..rows import Repeats, Rows
 from .base import Family, layer_norm
+from .feed_forward import FeedForward
 
 
 @families.register("gpt2")
@@ -32,9 +33,8 @@ class Gpt2(Family):
     ) -> Tensor:
         block = self.base.h[layer]
         states = block.attn.c_proj.added_to(states, context, repeats)
-        normed = layer_norm(block.ln_2, states)
-        inner = block.mlp.c_fc.multiply(normed, self.config.activation_function, repeats)
-        return block.mlp.c_proj.added_to(states, inner, repeats)
+        mlp = FeedForward(block.mlp.c_fc, self.config.activation_function, block.mlp.c_proj)
+        return mlp.added_to(states, layer_norm(block.ln_2, states), repeats)
 
     def leave(self, states: Tensor) -> Tensor:
         return layer_norm(self.base.ln_f, states)

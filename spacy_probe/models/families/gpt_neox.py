@@ -10,6 +10,7 @@ from ..linear import ACTIVATIONS
 from ..rows import Repeats, Rows
 from .attention import Rotary
 from .base import Family, layer_norm
+from .feed_forward import FeedForward
 
 
 @families.register("gpt_neox")
@@ -42,9 +43,10 @@ class GptNeoX(Family):
     ) -> Tensor:
         block = self.base.layers[layer]
         normed = layer_norm(block.post_attention_layernorm, states)
-        inner = block.mlp.dense_h_to_4h.multiply(normed, self.config.hidden_act, repeats)
-        states = block.attention.dense.added_to(states, context, repeats)
-        return block.mlp.dense_4h_to_h.added_to(states, inner, repeats)
+        mlp = FeedForward(block.mlp.dense_h_to_4h, self.config.hidden_act, block.mlp.dense_4h_to_h)
+        return mlp.added_to(
+            block.attention.dense.added_to(states, context, repeats), normed, repeats
+        )
 
     def leave(self, states: Tensor) -> Tensor:
         return layer_norm(self.base.final_layer_norm, states)

@@ -11,6 +11,7 @@ from ..linear import ACTIVATIONS
 from ..rows import Repeats, Rows
 from .attention import Rotary
 from .base import Family
+from .feed_forward import FeedForward
 
 
 @families.register("llama")
@@ -43,10 +44,9 @@ class Llama(Family):
     ) -> Tensor:
         block = self.base.layers[layer]
         states = block.self_attn.o_proj.added_to(states, context, repeats)
-        normed = _rms_norm(block.post_attention_layernorm, states).to(block.mlp.up_proj.dtype)
-        gate = block.mlp.gate_proj.multiply(normed, self.config.hidden_act, repeats)
-        inner = gate * block.mlp.up_proj.multiply(normed, repeats=repeats)
-        return block.mlp.down_proj.added_to(states, inner, repeats)
+        parts = block.mlp
+        mlp = FeedForward(parts.gate_proj, self.config.hidden_act, parts.down_proj, parts.up_proj)
+        return mlp.added_to(states, _rms_norm(block.post_attention_layernorm, states), repeats)
 
     def leave(self, states: Tensor) -> Tensor:
         return _rms_norm(self.base.norm, states)
