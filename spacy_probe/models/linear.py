@@ -1,7 +1,8 @@
 """A frozen linear layer at the hardware's speed."""
 
+import math
 import os
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 import torch
@@ -13,11 +14,23 @@ from .rows import Repeats
 
 PRECISIONS = {"float32": torch.float32, "bfloat16": torch.bfloat16}
 _TYPICAL_ROWS = 1024  # oneDNN picks a weight layout for this many rows; any number works
+
+
+def _tanh_gelu(x: Tensor) -> Tensor:
+    """On a CPU, torch's tanh takes several times as long as the sigmoid that it equals."""
+    if not x.is_cpu or x.dtype != torch.float32 or x.requires_grad:
+        return F.gelu(x, approximate="tanh")
+    slope = 2 * math.sqrt(2 / math.pi)
+    return (
+        torch.addcmul(x.new_tensor(slope), x, x, value=0.044715 * slope).mul_(x).sigmoid_().mul_(x)
+    )
+
+
 # By their names in transformers: the function, and oneDNN's operation and variant for it.
 ACTIVATIONS: dict[str | None, tuple[Any, str, str]] = {
     None: (lambda x: x, "none", ""),
     "gelu": (F.gelu, "gelu", "none"),
-    "gelu_new": (partial(F.gelu, approximate="tanh"), "gelu", "tanh"),
+    "gelu_new": (_tanh_gelu, "gelu", "tanh"),
     "silu": (F.silu, "swish", ""),
 }
 
