@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+import torch
 from tqdm.auto import tqdm
 
 from ..common.impact import Impact
@@ -49,6 +50,7 @@ class Lessons(NamedTuple):
         return scores
 
 
+@torch.inference_mode(False)  # which also turns gradients on, whatever the caller has set
 def fit_weights(
     encoder: Encoder,
     runner: Runner,
@@ -73,7 +75,8 @@ def fit_weights(
             arrays = _supervised(corpus, trees, sample.seed, bar.update)
             arrays[SEEN] = np.sort([sentence_digest(text) for text in corpus.texts])
         else:
-            terms = settings["teacher_weights"] = CAUSAL if encoder.causal else MASKED
+            terms = CAUSAL if encoder.causal else MASKED
+            settings |= {} if lessons else {"teacher_weights": terms}
             borrowed = lessons.scores(sample.texts) if lessons else None
             arrays = _self_trained(corpus, schedule, terms, borrowed, sample.seed, bar.update)
     record = {

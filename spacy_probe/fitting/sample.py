@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ..common.words import Text, visible
+from ..common.words import Text, is_punctuation, visible
 from ..errors import ProbeError, require_positive
 from ..treebank import Sentence, Treebank
 
@@ -102,6 +102,8 @@ def _require_enough(languages: dict[str, list[Sentence]], max_words: int) -> Non
                 f"Too little text in {name}: {_count(sentences)} {counted}, and each language"
                 f" needs {LEAST_PER_LANGUAGE}. If the inputs are in one language, give --lang."
             )
+        if all(is_punctuation(word) for sentence in sentences for word in sentence.words):
+            raise ProbeError(f"The text in {name} is all punctuation, so there is nothing to fit.")
     least = max(LEAST_WORDS, LEAST_PER_LANGUAGE * len(languages))
     if max_words < least:
         raise ProbeError(f"max_words must be at least {least:,} for this text, not {max_words}.")

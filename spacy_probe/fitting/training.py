@@ -37,7 +37,6 @@ class Student:
         self.matrix = (0.15 * start / dimensions**0.5).requires_grad_()
         self.bias = torch.zeros(width(schedule.rank), requires_grad=True)
 
-    @torch.enable_grad()
     def train(self, trees: Sequence[np.ndarray]) -> None:
         """One round. Heads count from 1, with 0 for the root. The learning rate falls to zero."""
         schedule, heads = self.schedule, np.concatenate(trees)

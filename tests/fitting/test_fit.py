@@ -3,8 +3,9 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import torch
 from grammar import sentences, write_treebank
-from helpers import SAMPLE, is_tree
+from helpers import SAMPLE, is_tree, sentence
 from toys import save_toy
 
 from spacy_probe import Probe, ProbeError, Runner
@@ -134,6 +135,18 @@ def test_too_little_text_is_refused_before_a_model_loads(quick_fit, text, tmp_pa
             quick_fit(inputs, model="no/such-model")
     with pytest.raises(ProbeError, match="Too little text in de"):
         quick_fit([text, write_treebank(tmp_path / "de_few.conllu", 5)], model="no/such-model")
+
+
+def test_text_without_punctuation_or_a_repeated_word_fits_and_bare_marks_do_not(quick_fit):
+    def treebank(word):
+        lines = [[word(5 * line + at) for at in range(5)] for line in range(220)]
+        return Treebank([sentence(words, [0] * 5) for words in lines], "made", "", "xx")
+
+    with torch.inference_mode():
+        weights = quick_fit(treebank(str))
+    assert all(np.isfinite(values).all() for values in weights.arrays.values())
+    with pytest.raises(ProbeError, match="all punctuation"):
+        quick_fit(treebank(lambda number: f"{number:b}".replace("0", ".").replace("1", "!")))
 
 
 def test_a_users_own_files_are_not_overwritten(quick_fit, text, tmp_path):
