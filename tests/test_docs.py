@@ -2,15 +2,18 @@
 
 import re
 import shlex
+from dataclasses import replace
 
 import catalogue
 import pytest
 import transformers
+from grammar import write_treebank
 from helpers import ROOT, SAMPLE
 
 import spacy_probe
 from spacy_probe import registry
 from spacy_probe.compute.opening import open_encoder
+from spacy_probe.fitting import probes
 from spacy_probe.treebank import read_treebank, to_conllu
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -26,9 +29,25 @@ def twelve_layers(tmp_path_factory, encoder):
     return str(folder)
 
 
+@pytest.fixture(scope="module", autouse=True)
+def hasty_fits():
+    with pytest.MonkeyPatch.context() as patch:
+        for name in ("SELF_TRAINING", "SUPERVISED"):
+            schedule = replace(getattr(probes, name), rounds=1, epochs=1, least_steps=1)
+            patch.setattr(probes, name, schedule)
+        yield
+
+
+@pytest.fixture(scope="module")
+def stand_in_weights(tmp_path_factory, twelve_layers):
+    text = write_treebank(tmp_path_factory.mktemp("text") / "en_grammar.conllu")
+    return spacy_probe.fit(text, model=twelve_layers, verbose=False)
+
+
 @pytest.fixture
-def project(tmp_path, monkeypatch, twelve_layers, nlp):
-    """A project folder in which every treebank is a few sample sentences."""
+def project(tmp_path, monkeypatch, twelve_layers, stand_in_weights, nlp):
+    """A project folder in which a test treebank is a few sample sentences, and dev a grammar's."""
+    monkeypatch.setattr("spacy_probe.methods.fitted.weights.shipped", lambda: [stand_in_weights])
     monkeypatch.setattr(
         "spacy_probe.compute.runner.open_encoder",
         lambda model, *rest: open_encoder(model | {"name": twelve_layers, "lm_head": None}, *rest),
@@ -39,6 +58,7 @@ def project(tmp_path, monkeypatch, twelve_layers, nlp):
     (tmp_path / "configs").symlink_to(ROOT / "configs")
     for name in re.findall(r"assets/\S+\.conllu", (ROOT / "project.yml").read_text()):
         (tmp_path / name).write_text(to_conllu(read_treebank(SAMPLE).sentences[10:13]))
+    write_treebank(tmp_path / "assets/en_ewt-dev-r2.9.conllu")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -27,7 +27,8 @@ def test_evaluate_prints_baselines_and_reuses_its_matrices(cli, tiny_folder, tmp
     second = cli(*common, "--decoder", "argmax", "--output", tmp_path / "out")
     assert "Reused 25 of 40" in second.stderr
     scored = cli("score", SAMPLE, tmp_path / "out/predictions.conllu")
-    assert scored.stdout.splitlines()[1:12] == second.stdout.splitlines()[1:12]
+    table = scored.stdout.replace("parser", "model ").split("\n\n")[1]
+    assert "random tree" in table and table == second.stdout.split("\n\n")[1]
 
 
 @pytest.mark.parametrize(
