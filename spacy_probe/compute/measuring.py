@@ -1,20 +1,20 @@
 """Running methods over many sentences: check all first, reuse what is cached, batch the rest."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from tqdm.auto import tqdm
 
 from ..common.impact import Impact
 from ..common.words import Text, Words, visible
 from ..errors import ProbeError
 from ..methods import Method
-from ..methods.passes import Arrays, Catalogue, Measured, Passes
+from ..methods.passes import Measured, Passes
 from ..models import Encoder, Pieces
-from .cache import Cache, cache_key
-from .jobs import Executor, Job, JobResult, in_process, plan_jobs, run_job
+from .cache import Cache
+from .gathering import Corpus, gather
+from .jobs import Executor, Job, JobResult, in_process, run_job
 
 __all__ = ["Executor", "Job", "JobResult", "in_process", "measure", "run_job", "run_passes"]
 
@@ -22,13 +22,6 @@ __all__ = ["Executor", "Job", "JobResult", "in_process", "measure", "run_job", "
 class Measurement(NamedTuple):
     impacts: list[list[Impact]]  # [method][sentence]
     reused: int  # sentences that the cache had whole
-
-
-class Corpus(NamedTuple):
-    """The distinct sentences, without their blank words."""
-
-    places: dict[Text, list[int]]  # where each occurs
-    windows: dict[Text, list[Pieces]]
 
 
 def measure(
@@ -51,7 +44,7 @@ def measure(
     wanted = [passes for method in methods for passes in method.passes()]
     impacts: list[dict[int, Impact]] = [{} for _ in methods]
     reused = 0
-    for text, measured, was_cached in _results(encoder, wanted, corpus, cache, progress, executor):
+    for text, measured, was_cached in gather(encoder, wanted, corpus, cache, progress, executor):
         reused += was_cached * len(corpus.places[text])
         for method, found in zip(methods, impacts, strict=True):
             for index in corpus.places[text]:
@@ -73,7 +66,7 @@ def run_passes(
     A sentence without a visible word is left out.
     """
     corpus = prepare(encoder, [], sentences, None)
-    for text, measured, _ in _results(encoder, passes, corpus, cache, progress, executor):
+    for text, measured, _ in gather(encoder, passes, corpus, cache, progress, executor):
         if text:
             yield corpus.places[text], text, measured
 
@@ -120,80 +113,6 @@ def _split(
         label = f"{name} " if name else ""
         opening = " ".join(text[:6])[:60]
         raise ProbeError(f"Cannot parse sentence {label}({opening!r}...): {error}") from None
-
-
-def _results(
-    encoder: Encoder,
-    wanted: Iterable[Passes],
-    corpus: Corpus,
-    cache: Cache | None,
-    progress: bool,
-    executor: Executor,
-) -> Iterator[tuple[Text, Measured, bool]]:
-    """Each sentence's arrays, and whether the cache had them all."""
-    catalogue = Catalogue(wanted)
-    store = _Store(encoder, catalogue.passes, cache)
-    pending: dict[tuple[int, ...], dict[Text, list[Pieces]]] = defaultdict(dict)
-    partly: dict[Text, dict[int, Arrays]] = {}
-    reused = 0
-    for text, windows in corpus.windows.items():
-        known = store.load(windows) if text else {}
-        lacking = tuple(number for number in range(len(catalogue.passes)) if number not in known)
-        if text and lacking:
-            pending[lacking][text], partly[text] = windows, known
-        else:
-            reused += bool(known) * len(corpus.places[text])
-            yield text, Measured(catalogue, known), bool(known)
-
-    jobs = [
-        job
-        for lacking, sentences in pending.items()
-        for job in plan_jobs(encoder, tuple(catalogue.passes[n] for n in lacking), sentences)
-    ]
-    with tqdm(
-        total=sum(job.cost for job in jobs),
-        disable=not (progress and jobs),
-        desc=f"{len(partly)} sentences to measure, {reused} reused",
-        bar_format="{desc}: {percentage:3.0f}%|{bar}| {elapsed} gone, {remaining} left",
-        smoothing=0.05,
-    ) as bar:
-        for job, results in executor(encoder, jobs) if jobs else ():
-            numbers = [catalogue.number(passes) for passes in job.passes]
-            for text, windows, result in zip(job.keys, job.sentences, results, strict=True):
-                fresh = dict(zip(numbers, result, strict=True))
-                store.save(windows, fresh)
-                yield text, Measured(catalogue, partly.pop(text) | fresh), False
-            bar.update(job.cost)
-
-
-class _Store:
-    """The cache, by sentence and by the number of the passes."""
-
-    def __init__(self, encoder: Encoder, passes: Sequence[Passes], cache: Cache | None) -> None:
-        self.encoder, self.passes, self.cache = encoder, passes, cache
-        self.identities = {
-            n: each.identity() for n, each in enumerate(passes) if cache and each.cached
-        }
-
-    def load(self, windows: list[Pieces]) -> dict[int, Arrays]:
-        found = {}
-        for number, key in self._keys(windows).items():
-            stored = self.cache and self.cache.load(key)
-            if stored and (arrays := self.passes[number].restore(stored, self.encoder)):
-                found[number] = arrays
-        return found
-
-    def save(self, windows: list[Pieces], results: dict[int, Arrays]) -> None:
-        for number, key in self._keys(windows).items():
-            if self.cache and number in results:
-                self.cache.store(key, results[number])
-
-    def _keys(self, windows: list[Pieces]) -> dict[int, str]:
-        if not self.identities:
-            return {}
-        model = (self.encoder.checkpoint.fingerprint, self.encoder.precision)
-        inputs = [(w.words, w.ids.tolist(), w.owners.tolist(), w.first) for w in windows]
-        return {n: cache_key(*model, identity, inputs) for n, identity in self.identities.items()}
 
 
 def _impact(method: Method, measured: Measured, seen: Text, words: Words) -> Impact:
