@@ -77,7 +77,7 @@ class PlainCausal(Plain):
     def encode(self, words: list[str]) -> tuple[torch.Tensor, np.ndarray]:
         ids, owners = super().encode(words)
         start = self.tokenizer.bos_token_id if owners[0] >= 0 else ids[0]
-        return torch.tensor([start, *ids[owners >= 0]]), np.r_[-1, owners[owners >= 0]]
+        return torch.tensor([start, *ids.numpy()[owners >= 0]]), np.r_[-1, owners[owners >= 0]]
 
     def saliency(self, ids: torch.Tensor, owners: np.ndarray, position: int) -> np.ndarray:
         return self._gradient_norms(ids, position - 1, ids[position].item())

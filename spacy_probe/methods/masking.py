@@ -69,8 +69,8 @@ class PairMasks(LayeredPasses):
             )
             seen = self._read(encoder, stack, both)
             at_start[:, part] = seen[:, : len(inputs)]
-            slots = map(encoder.tensor, (hidden.input, hidden.position))
-            alone[:, *slots] = seen[:, len(inputs) :]
+            input, position = map(encoder.tensor, (hidden.input, hidden.position))
+            alone[:, input, position] = seen[:, len(inputs) :]
 
         encoder.in_batches(masks.lengths, work)
         unmasked = at_start[:, encoder.tensor(masks.inputs[count:])]

@@ -61,20 +61,23 @@ class Checkpoint:
         if self.lm_head is not None:
             raise ProbeError("A model with random weights cannot have a borrowed lm_head.")
         model = AutoProbedModel.random(self.model.config, seed, self.model.dtype)
-        changes = {"random_seed": seed, "has_lm_head": kind_of(model.config) != "encoder"}
+        changes: dict[str, Any] = {
+            "random_seed": seed,
+            "has_lm_head": kind_of(model.config) != "encoder",
+        }
         return Checkpoint(self.tokenizer, model, **self.provenance() | changes)
 
     @cached_property
     def outline(self) -> Outline:
         config, kind = self.model.config.get_text_config(), kind_of(self.model.config)
-        masks = {"masked": self.tokenizer.mask_token, "encoder": T5_MASK, "causal": None}
+        mask = T5_MASK if kind == "encoder" else self.tokenizer.mask_token
         return Outline(
             layers=config.num_hidden_layers,
             heads=getattr(config, "num_attention_heads", 0),
             hidden=config.hidden_size,
             window=self._window(),
             causal=kind == "causal",
-            mask_id=masks[kind] and self.tokenizer.convert_tokens_to_ids(masks[kind]),
+            mask_id=None if kind == "causal" else self.tokenizer.convert_tokens_to_ids(mask),
         )
 
     @cached_property

@@ -28,19 +28,11 @@ class Network(ABC):
     mixes_lengths = True  # whether rows of different lengths may share a batch
 
     def __init__(self, model: Any, dtype: torch.dtype, causal: bool) -> None:
-        from transformers.pytorch_utils import Conv1D
-
         self.causal = causal
-        shared = {id(tensor): tensor for tensor in chain(model.parameters(), model.buffers())}
-        self.model = copy.deepcopy(model, shared).eval()
-        self.model.config.use_cache = False
-        self.model.set_attn_implementation("eager")  # the others return no attention weights
-        for parent in list(self.model.modules()):
-            for name, child in parent.named_children():
-                if type(child) in (torch.nn.Linear, Conv1D):
-                    weight: Any = child.weight
-                    weight = weight.T if type(child) is Conv1D else weight
-                    setattr(parent, name, FrozenLinear(weight, child.bias, dtype))  # type: ignore[arg-type]
+        # Stacked experts are too large to widen, so with them the states keep the weights' type.
+        stacked = any(weight.ndim > 2 for weight in model.parameters())
+        self.states_dtype = model.dtype if stacked else torch.float32
+        self.model = _frozen_copy(model, dtype, self.states_dtype)
 
     def embed(self, ids: Tensor) -> Tensor:
         """(..., hidden): the word embeddings, in float32."""
@@ -68,3 +60,27 @@ class Network(ABC):
     def piece_logits(self, top: Tensor, pieces: Tensor) -> Tensor:
         """(read,): the logit of one given piece at each token."""
         return self.logits(top).gather(1, pieces[:, None])[:, 0]
+
+
+def _frozen_copy(model: Any, dtype: torch.dtype, states_dtype: torch.dtype) -> Any:
+    """It shares the large weights with `model`. Small ones are widened to the states' type."""
+    from transformers.pytorch_utils import Conv1D
+
+    linear_types = (torch.nn.Linear, Conv1D)
+    large = [module for module in model.modules() if type(module) in linear_types]
+    kept = {id(module.weight) for module in [*large, model.get_input_embeddings()]}
+    tensors = {id(tensor): tensor for tensor in chain(model.parameters(), model.buffers())}
+    for key, tensor in tensors.items():
+        if key not in kept and tensor.dtype == torch.bfloat16:
+            tensors[key] = torch.nn.Parameter(tensor.to(states_dtype), requires_grad=False)
+    frozen = copy.deepcopy(model, tensors).eval()
+    frozen.config.use_cache = False
+    frozen.set_attn_implementation("eager")  # the others return no attention weights
+    for parent in list(frozen.modules()):
+        if isinstance(parent, torch.nn.Embedding):
+            parent.register_forward_hook(lambda _, __, vectors: vectors.to(states_dtype))
+        for name, child in parent.named_children():
+            if type(child) in linear_types:
+                weight = child.weight.T if type(child) is Conv1D else child.weight
+                setattr(parent, name, FrozenLinear(weight, child.bias, dtype))
+    return frozen

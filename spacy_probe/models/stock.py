@@ -48,7 +48,7 @@ class StockNetwork(Network):
         depth = self._layers if depth is None else depth
         with self._refusing(f"give its states for {rows.width} pieces"):
             output = self.model.base_model(
-                inputs_embeds=rows.pad(embeddings).to(self.model.dtype, copy=True),
+                inputs_embeds=rows.pad(embeddings).to(self.states_dtype, copy=True),
                 output_hidden_states=True,
                 output_attentions=on_attention is not None,
             )
@@ -63,7 +63,7 @@ class StockNetwork(Network):
         return Trace(layers[:depth], top if read is None else top[read])
 
     def logits(self, top: Tensor) -> Tensor:
-        return self._head(inputs_embeds=top[None].to(self.model.dtype)).logits[0].float()
+        return self._head(inputs_embeds=top[None].to(self.states_dtype)).logits[0].float()
 
     def _check_sight(self, embeddings: Tensor) -> None:
         """A changed token must move later ones, and in a causal model no earlier one."""

@@ -71,9 +71,8 @@ class Vocabulary:
     def _word_by_word(self, text: Text) -> list[list[int]]:
         by_word: list[list[int]] = [[] for _ in text]
         encoding = self.backend.encode(list(text), is_pretokenized=True)
-        for piece, token, word in zip(
-            encoding.ids, encoding.tokens, encoding.word_ids, strict=True
-        ):
+        owners: Any = encoding.word_ids  # none is None, since no special token is added
+        for piece, token, word in zip(encoding.ids, encoding.tokens, owners, strict=True):
             by_word[word].append(self.added.get(token, piece))
         return by_word
 
@@ -141,7 +140,7 @@ class Vocabulary:
         spelt = []
         for piece in pieces:
             if piece in self.reserved:
-                letters = map(self.backend.token_to_id, self.backend.id_to_token(piece))
+                letters = map(self.backend.token_to_id, self.backend.id_to_token(piece) or "")
                 spelt += [self.unknown if letter is None else letter for letter in letters]
             else:
                 spelt.append(piece)

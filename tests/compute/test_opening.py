@@ -77,7 +77,7 @@ def test_files_that_change_before_they_are_loaded_are_noticed(tmp_path):
         measure(waiting, [method("saliency")], SENTENCES, cache=cache)
 
 
-@pytest.mark.parametrize("kind", ["llama", "gpt2", "qwen2", "bert"])
+@pytest.mark.parametrize("kind", ["llama", "gpt2", "qwen2", "bert", "modernbert", "deberta-v2"])
 def test_a_large_model_is_held_once_in_bfloat16(tmp_path, monkeypatch, kind):
     source = {"name": save_toy(kind, tmp_path)}
     monkeypatch.setattr(loading, "LARGE", 1000)
@@ -89,6 +89,8 @@ def test_a_large_model_is_held_once_in_bfloat16(tmp_path, monkeypatch, kind):
     )
     assert np.linalg.norm(ours - expected) < 0.15 * np.linalg.norm(expected)
     assert compact.checkpoint.sketch == full.checkpoint.sketch
+    ids = torch.tensor([[0, 9, 2]])  # a method of one's own gets float32, as from any other model
+    assert compact.network.model.base_model(ids).last_hidden_state.dtype == torch.float32
     weights = list(compact.checkpoint.model.parameters())
     assert {weight.dtype for weight in weights} == {torch.bfloat16}
     used = [m.transposed.weight for m in compact.network.model.modules() if "transposed" in vars(m)]

@@ -4,7 +4,6 @@ from abc import abstractmethod
 from typing import Any
 
 import torch
-import torch.nn.functional as F
 from torch import Tensor
 
 from ..network import Network, OnAttention, Trace
@@ -72,7 +71,8 @@ class Family(Network):
             reach: visibility(rows, self.causal, reach)
             for reach in set(map(self.reach, range(depth)))
         }
-        below, states = [], self.enter(embeddings, rows)
+        below: list[Tensor] = []
+        states = self.enter(embeddings, rows)
         if depth == 0:
             return Trace(below, states if read is None else states[read])
         for layer in range(depth):
@@ -94,9 +94,3 @@ class Family(Network):
         vocabulary = self.model.get_output_embeddings()
         logits = (self.before_vocabulary(top) * vocabulary.weight[pieces]).sum(-1)
         return logits if vocabulary.bias is None else logits + vocabulary.bias[pieces]
-
-
-def layer_norm(module: Any, states: Tensor) -> Tensor:
-    """Apply a `torch.nn.LayerNorm` in float32, whatever type its weights are held in."""
-    bias = None if module.bias is None else module.bias.float()
-    return F.layer_norm(states, module.normalized_shape, module.weight.float(), bias, module.eps)

@@ -10,7 +10,7 @@ from torch import Tensor
 from ...registry import families
 from ..linear import FrozenLinear
 from ..rows import Repeats, Rows
-from .base import Family, layer_norm
+from .base import Family
 
 
 @dataclass(frozen=True)
@@ -76,8 +76,7 @@ class Bert(Family):
         )
 
     def enter(self, embeddings: Tensor, rows: Rows) -> Tensor:
-        padded = rows.pad(embeddings).to(self.model.dtype)
-        return rows.unpad(self.base.embeddings(input_ids=None, inputs_embeds=padded)).float()
+        return rows.unpad(self.base.embeddings(input_ids=None, inputs_embeds=rows.pad(embeddings)))
 
     def project(
         self, layer: int, states: Tensor, rows: Rows, repeats: Repeats | None
@@ -89,12 +88,12 @@ class Bert(Family):
         self, layer: int, states: Tensor, context: Tensor, repeats: Repeats | None
     ) -> Tensor:
         parts = self.layers[layer]
-        states = layer_norm(parts.first_norm, parts.merge.added_to(states, context))
+        states = parts.first_norm(parts.merge.added_to(states, context))
         inner = parts.expand.multiply(states, "gelu")
-        return layer_norm(parts.second_norm, parts.contract.added_to(states, inner))
+        return parts.second_norm(parts.contract.added_to(states, inner))
 
     def before_vocabulary(self, top: Tensor) -> Tensor:
-        return layer_norm(self.head_norm, F.gelu(self.head_dense(top)))
+        return self.head_norm(F.gelu(self.head_dense(top)))
 
 
 for _model_type in _NAMES:

@@ -7,7 +7,7 @@ from torch import Tensor
 from ...registry import families
 from ..linear import ACTIVATIONS
 from ..rows import Repeats, Rows
-from .base import Family, layer_norm
+from .base import Family
 from .feed_forward import FeedForward
 
 
@@ -25,7 +25,7 @@ class Gpt2(Family):
         self, layer: int, states: Tensor, rows: Rows, repeats: Repeats | None
     ) -> tuple[Tensor, ...]:
         block = self.base.h[layer]
-        projected = block.attn.c_attn.multiply(layer_norm(block.ln_1, states), repeats=repeats)
+        projected = block.attn.c_attn.multiply(block.ln_1(states), repeats=repeats)
         return projected.unflatten(-1, (3, self.heads, -1)).unbind(1)
 
     def finish(
@@ -34,7 +34,7 @@ class Gpt2(Family):
         block = self.base.h[layer]
         states = block.attn.c_proj.added_to(states, context, repeats)
         mlp = FeedForward(block.mlp.c_fc, self.config.activation_function, block.mlp.c_proj)
-        return mlp.added_to(states, layer_norm(block.ln_2, states), repeats)
+        return mlp.added_to(states, block.ln_2(states), repeats)
 
     def leave(self, states: Tensor) -> Tensor:
-        return layer_norm(self.base.ln_f, states)
+        return self.base.ln_f(states)

@@ -9,7 +9,7 @@ from ...registry import families
 from ..linear import ACTIVATIONS
 from ..rows import Repeats, Rows
 from .attention import Rotary
-from .base import Family, layer_norm
+from .base import Family
 from .feed_forward import FeedForward
 
 
@@ -33,7 +33,7 @@ class GptNeoX(Family):
         self, layer: int, states: Tensor, rows: Rows, repeats: Repeats | None
     ) -> tuple[Tensor, ...]:
         block = self.base.layers[layer]
-        normed = layer_norm(block.input_layernorm, states)
+        normed = block.input_layernorm(states)
         projected = block.attention.query_key_value.multiply(normed, repeats=repeats)
         query, key, value = projected.unflatten(-1, (self.heads, 3, -1)).unbind(2)
         return self.turn(query, rows), self.turn(key, rows), value
@@ -42,11 +42,11 @@ class GptNeoX(Family):
         self, layer: int, states: Tensor, context: Tensor, repeats: Repeats | None
     ) -> Tensor:
         block = self.base.layers[layer]
-        normed = layer_norm(block.post_attention_layernorm, states)
+        normed = block.post_attention_layernorm(states)
         mlp = FeedForward(block.mlp.dense_h_to_4h, self.config.hidden_act, block.mlp.dense_4h_to_h)
         return mlp.added_to(
             block.attention.dense.added_to(states, context, repeats), normed, repeats
         )
 
     def leave(self, states: Tensor) -> Tensor:
-        return layer_norm(self.base.final_layer_norm, states)
+        return self.base.final_layer_norm(states)

@@ -53,4 +53,4 @@ class Llama(Family):
 
 
 def _rms_norm(module: Any, states: Tensor) -> Tensor:
-    return F.rms_norm(states, states.shape[-1:], module.weight.float(), module.variance_epsilon)
+    return F.rms_norm(states, states.shape[-1:], module.weight, module.variance_epsilon)

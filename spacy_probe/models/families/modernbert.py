@@ -9,7 +9,7 @@ from torch import Tensor
 from ...registry import families
 from ..rows import Repeats, Rows
 from .attention import Rotary
-from .base import Family, layer_norm
+from .base import Family
 
 
 @families.register("modernbert")
@@ -25,13 +25,13 @@ class ModernBert(Family):
         return usual and hasattr(config, "layer_types")
 
     def enter(self, embeddings: Tensor, rows: Rows) -> Tensor:
-        return layer_norm(self.base.embeddings.norm, embeddings)
+        return self.base.embeddings.norm(embeddings)
 
     def project(
         self, layer: int, states: Tensor, rows: Rows, repeats: Repeats | None
     ) -> tuple[Tensor, ...]:
         block, turn = self.base.layers[layer], self.turn[self.kinds[layer]]
-        normed = layer_norm(block.attn_norm, states) if layer else states
+        normed = block.attn_norm(states)
         projected = block.attn.Wqkv.multiply(normed, repeats=repeats)
         query, key, value = projected.unflatten(-1, (3, self.heads, -1)).unbind(1)
         return turn(query, rows), turn(key, rows), value
@@ -44,11 +44,11 @@ class ModernBert(Family):
     ) -> Tensor:
         block = self.base.layers[layer]
         states = block.attn.Wo.added_to(states, context)
-        inner, gate = block.mlp.Wi.multiply(layer_norm(block.mlp_norm, states)).chunk(2, dim=-1)
+        inner, gate = block.mlp.Wi.multiply(block.mlp_norm(states)).chunk(2, dim=-1)
         return block.mlp.Wo.added_to(states, F.gelu(inner) * gate)
 
     def leave(self, states: Tensor) -> Tensor:
-        return layer_norm(self.base.final_norm, states)
+        return self.base.final_norm(states)
 
     def before_vocabulary(self, top: Tensor) -> Tensor:
-        return layer_norm(self.model.head.norm, F.gelu(self.model.head.dense(top)))
+        return self.model.head.norm(F.gelu(self.model.head.dense(top)))
