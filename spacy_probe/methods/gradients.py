@@ -1,6 +1,6 @@
 """Methods that differentiate the model's prediction of word i by word j."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
@@ -48,15 +48,7 @@ class Saliency(Method):
 class GradientXInput(Saliency):
     """The size of the dot product of that gradient with the states themselves."""
 
-    layer: int | None = None  # type: ignore[assignment]
     _array: ClassVar[str] = "times_input"
-
-    def check(self, encoder: Encoder) -> None:
-        Saliency.check(self.resolved(encoder), encoder)
-
-    def resolved(self, encoder: Encoder) -> "GradientXInput":
-        """At the embeddings it scores near chance, so the default is three quarters up."""
-        return self if self.layer is not None else replace(self, layer=3 * encoder.layers // 4)
 
 
 @methods.register("integrated_gradients")
