@@ -48,7 +48,9 @@ def file_language(path: str) -> str:
 
 
 def has_tokenizer(code: str) -> bool:
-    return bool(re.fullmatch("[a-z]{2,3}", code) and find_spec(f"spacy.lang.{code}"))
+    """False where spaCy is not installed, since reading a treebank must not need it."""
+    is_code = re.fullmatch("[a-z]{2,3}", code)
+    return bool(is_code and find_spec("spacy") and find_spec(f"spacy.lang.{code}"))
 
 
 @cache
