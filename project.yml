@@ -104,6 +104,13 @@ commands:
         python -m spacy_probe.cli.project sweep "${vars.sweep}" --output "${vars.output}/sweep"
         --gpu-id=${vars.gpu_id}
 
+  - name: models
+    help: Compare six models by saliency, self-trained probe and supervised ceiling.
+    script:
+      - >-
+        python -m spacy_probe.cli.project sweep configs/models.cfg --output "${vars.output}/models"
+        --gpu-id=${vars.gpu_id}
+
   - name: self-train
     help: Rebuild the shipped self-trained weights from the words of the dev treebanks.
     script:

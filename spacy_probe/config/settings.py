@@ -16,7 +16,7 @@ from ..models import load_checkpoint
 from ..models.linear import PRECISIONS
 from .layering import Section, layered_config, merge, nested, protocol_config, require_known
 
-DEFAULTS = {
+DEFAULTS: Section = {
     "model": {},
     "method": "saliency",
     "decoder": "eisner",

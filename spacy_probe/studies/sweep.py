@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections.abc import Iterator, Mapping
-from itertools import chain, product
+from itertools import chain, product, zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -29,7 +29,15 @@ from .sweep_scores import Scores, best_rows, score_cells
 
 FORMAT_VERSION = 1
 SWEEP = json_kind("a sweep", "sweep.json", "format_version", "sweep", "runs")
-_FILES = ("sweep.csv", "sweep.md", "dev.csv", "by_relation.csv", "report.html", "paper")
+_FILES = (
+    "sweep.csv",
+    "sweep.md",
+    "sweep.tex",
+    "dev.csv",
+    "by_relation.csv",
+    "report.html",
+    "paper",
+)
 
 _Pairs = list[tuple[Treebank, Treebank | None]]  # each test treebank, and its dev treebank
 
@@ -98,7 +106,7 @@ def _treebanks(plan: Plan) -> _Pairs:
         [read_treebank(path).sample(plan.limit, plan.every).require_heads() for path in paths]
         for paths in (plan.treebanks, plan.dev)
     )
-    pairs = list(zip(tests, devs or [None] * len(tests), strict=True))
+    pairs: _Pairs = list(zip_longest(tests, devs))
     for test, dev in pairs:
         if dev and dev.md5 == test.md5:
             raise ProbeError(f"{dev.path} cannot be the dev treebank of itself. Give another.")
@@ -168,12 +176,16 @@ def _write(
     from ..report import sweep_html
     from .paper import paper_files
 
+    paper = paper_files(table)
     tables = {"sweep.csv": table, "by_relation.csv": by_relation, "dev.csv": dev}
     files: dict[str, str | bytes] = {
         SWEEP.marker: to_json(record),
         "report.html": sweep_html(table, by_relation),
         "sweep.md": format_table(table, "md"),
         **{name: format_table(rows, "csv") for name, rows in tables.items() if rows is not None},
-        **paper_files(table),
+        "sweep.tex": paper["paper/uuas-by-method.tex"],
+        **paper,
     }
     write_results(output, SWEEP, files)
+    for name in tables.keys() - files.keys():  # an earlier sweep's, which would pass for this one's
+        Path(output, name).unlink(missing_ok=True)

@@ -83,7 +83,8 @@ class Plan:
             object.__setattr__(self, "models", ("default",))
 
     def subjects(self) -> list[Subject]:
-        models = [{} if m == "default" else merge({}, {"model": m})["model"] for m in self.models]
+        named = ({} if model == "default" else model for model in self.models)
+        models: list[Section] = [merge({}, {"model": model})["model"] for model in named]
         if not all(isinstance(model, Mapping) for model in models):
             raise ProbeError(f"sweep.models takes names and blocks, not {self.models!r}.")
         if self.revisions:
