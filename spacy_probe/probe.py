@@ -135,6 +135,11 @@ class Probe:
         """By name, the probes whose scores must stand beside this one's."""
         methods = controls_for(self.method, self.encoder)
         controls = {name: self.but(method=method) for name, method in methods.items()}
+        if random_weights and self.fitted:
+            raise ProbeError(
+                "A fitted probe means nothing on other weights, random ones included. For that"
+                " control, fit another with `--set model.random_seed=0`."
+            )
         if random_weights:
             controls[RANDOM_WEIGHTS] = self.but(random_seed=0)
         return controls

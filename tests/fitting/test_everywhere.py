@@ -37,12 +37,13 @@ def test_a_pipeline_carries_its_probe_and_agrees_with_a_run(fitted, tmp_path):
     ("options", "message"),
     [
         (["--set", "model.random_seed=0"], "means nothing on another model"),
+        (["--random-weights"], "For that control, fit another"),
         (["--method", "saliency"], "a method of its own"),
         (["--protocol", "best"], "takes the place of the protocol"),
     ],
 )
 def test_a_fitted_probe_is_never_silently_dropped_or_misapplied(cli, fitted, options, message):
-    assert message in cli("parse", SAMPLE, "--fitted", fitted, *options, code=1).stderr
+    assert message in cli("evaluate", SAMPLE, "--fitted", fitted, *options, code=1).stderr
 
 
 def test_the_ceiling_is_marked_wherever_it_appears(cli, ceiling, tmp_path):
