@@ -62,7 +62,7 @@ class Reduced:
         variances, axes = np.linalg.eigh(covariance / np.outer(deviation, deviation))
         basis = axes[:, -dimensions:] / np.sqrt(variances[-dimensions:].mean() + 1e-9)
         basis = (basis / deviation[:, None]).astype(np.float32)
-        scaling = np.float32([mean, deviation])  # type: ignore[arg-type]
+        scaling = np.array([mean, deviation], np.float32)
         values = [((chunk - scaling[0]) @ basis).astype(np.float16) for chunk in states.chunks()]
         return cls(np.concatenate(values), scaling, basis)
 

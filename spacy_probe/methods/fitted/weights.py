@@ -57,7 +57,8 @@ class Weights:
                 f"{folder} is not a fitted probe: that is a folder with {RECORD} and {ARRAYS},"
                 " which `spacy probe fit` writes."
             )
-        return cls._read(*(Path(folder, name).read_bytes() for name in (RECORD, ARRAYS)), folder)
+        record, packed = (Path(folder, name).read_bytes() for name in (RECORD, ARRAYS))
+        return cls._read(record, packed, folder)
 
     @classmethod
     def from_bytes(cls, content: bytes) -> Self:
