@@ -9,6 +9,8 @@ from toys import save_toy
 
 from spacy_probe import ProbeError
 from spacy_probe.compute.measuring import measure
+from spacy_probe.methods.attention import AttentionWeights
+from spacy_probe.methods.states import WordStates
 from spacy_probe.models import Encoder, Stack, linear, load_checkpoint, precision
 
 
@@ -99,14 +101,18 @@ def test_a_batch_that_runs_out_of_memory_is_retried_smaller(encoder, kind):
         matrix(cramped, kind)
 
 
-@pytest.mark.parametrize("kind", ["saliency", "perturbed_masking", "occlusion"])
-def test_batches_stay_on_the_device_and_never_wait_for_it(tiny_folder, kind):
+@pytest.mark.parametrize("family", ["bert", "modernbert", "gpt2", "gpt_neox", "llama"])
+def test_batches_stay_on_the_device_and_wait_only_for_results(tmp_path, family):
     """The meta device holds no values: reading one raises, and so does mixing in a CPU tensor."""
-    encoder = Encoder(load_checkpoint(tiny_folder), device="meta", token_budget=120)
-    (passes,) = method(kind).passes()
-    with pytest.raises(NotImplementedError, match="Cannot copy out of meta") as raised:
-        passes.run(encoder, Stack(encoder.split(WORDS[:2]) + encoder.split(WORDS[:3])))
-    assert "in_batches" not in [entry.name for entry in raised.traceback]
+    checkpoint = load_checkpoint(save_toy(family, tmp_path, num_hidden_layers=2))
+    encoder = Encoder(checkpoint, device="meta")
+    stack = Stack(encoder.split(["The", "owl"]) + encoder.split(["She", "saw", "it"]))
+    names = ["saliency", "occlusion"] + ["perturbed_masking"] * (not encoder.causal)
+    many = [method(name).passes()[0] for name in names]
+    for passes in [*many, AttentionWeights(), WordStates((1,))]:
+        with pytest.raises(NotImplementedError, match="Cannot copy out of meta") as raised:
+            passes.run(encoder, stack)
+        assert ("in_batches" in [entry.name for entry in raised.traceback]) != (passes in many)
 
 
 def test_only_copies_to_cuda_do_not_block(encoder, monkeypatch):
