@@ -1,5 +1,6 @@
 """A sweep's answer: each model and method at its best layer, for the page and the terminal."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -8,7 +9,7 @@ import pandas as pd
 from ..common.escaping import printable
 from ..evaluation import wording
 from ..evaluation.tables import format_table
-from .sweep_table import best_rows, last_step, readable
+from .sweep_table import READS_GOLD, best_rows, last_step, readable
 
 RANKED_BY = "uuas"
 SHOWN = ("uas", "uuas")
@@ -43,16 +44,19 @@ def best_baseline(rows: list[dict[str, Any]], metric: str) -> tuple[str, float]:
 
 
 def answer(rows: list[dict[str, Any]]) -> str:
-    """The top of a `ranking`, beside the baseline and its strongest control."""
-    top, metric = rows[0], RANKED_BY
+    """The best of a `ranking` that reads no gold, beside the baseline and its strongest control."""
+    models = [row for row in rows if row["kind"] != "control"]
+    top = next((row for row in models if not re.search(READS_GOLD, row["recipe"])), models[0])
+    metric, among = RANKED_BY, "" if top is models[0] else " without gold"
     name, baseline = best_baseline([top], metric)
     where = f" at {place(top)}" if place(top) else ""
     rivals = [f"the best baseline{f' ({name})' if name else ''} has {wording.percent(baseline)}%"]
     for control in _controls(top, rows)[:1]:
         rivals.append(f'its control "{control_name(control)}" {wording.percent(control[metric])}%')
     return (
-        f"On {top['treebank']}, the highest {metric.upper()} is {wording.percent(top[metric])}%,"
-        f' from "{top["line"]}"{where}. Against that, {" and ".join(rivals)}.'
+        f"On {top['treebank']}, the highest {metric.upper()}{among} is"
+        f' {wording.percent(top[metric])}%, from "{top["line"]}"{where}.'
+        f" Against that, {' and '.join(rivals)}."
     )
 
 

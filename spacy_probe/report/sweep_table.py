@@ -5,6 +5,7 @@ import pandas as pd
 from ..evaluation import wording
 
 KEYS = ["treebank", "model", "method", "decoder", "step", "layer", "head"]
+READS_GOLD = "given the gold root|fitted to gold"  # finds the marks in a recipe
 _WHOLE_NUMBERS = ("step", "layer", "head")
 
 

@@ -10,7 +10,7 @@ from ..errors import require_choice
 from ..evaluation import wording
 from ..evaluation.scoring.baselines import GIVEN_ROOT
 from ..evaluation.tables import format_table
-from ..report.sweep_table import best_rows
+from ..report.sweep_table import READS_GOLD, best_rows
 
 LAYOUTS = {  # what names the rows, and what names the columns
     "method": (("treebank", "model"), "recipe"),
@@ -20,7 +20,6 @@ _MARKS = {
     "picked_on_test": ("†", r"$^\dagger$", "The layer or head was picked on these same sentences."),
     "degenerate": ("‡", r"$^\ddagger$", "Most words hang under one token."),
 }
-_READS_GOLD = r"given the gold root|fitted to gold"
 
 
 class _Cell(NamedTuple):
@@ -34,9 +33,9 @@ def compact_table(rows: pd.DataFrame, metric: str, by: str, format: str) -> str:
     """`rows` is a `readable` table. Each cell is a system's score at its chosen or best layer."""
     require_choice("layout", by, LAYOUTS)
     require_choice("table format", format, ("csv", "md", "tex"))
-    rows = best_rows(rows, metric)
+    rows = _with_strongest_controls(best_rows(rows, metric), metric)
     rows["degenerate"] = rows["degenerate"].eq(True)
-    contends = (rows["kind"] == "model") & ~rows["recipe"].str.contains(_READS_GOLD)
+    contends = (rows["kind"] == "model") & ~rows["recipe"].str.contains(READS_GOLD)
     shown = rows[metric].map(wording.percent)
     best = rows[metric].where(contends).groupby(rows["treebank"]).transform("max")
     rows["is_best"] = contends & (shown == best.map(wording.percent))
@@ -63,6 +62,21 @@ def compact_table(rows: pd.DataFrame, metric: str, by: str, format: str) -> str:
     return _written([*names, *headings], body, len(down), _notes(rows, metric, fixed), format)
 
 
+def _with_strongest_controls(rows: pd.DataFrame, metric: str) -> pd.DataFrame:
+    """A method's several controls share a column: each cell has the strongest, and its name."""
+    is_control = rows["kind"] == "control"
+    parts = rows["method"].str.extract(r"^(.*): (.*?)( \(fitted to gold trees\))?$").fillna("")
+    method, name = parts[0] + parts[2], parts[1]
+    shared = is_control & (name.where(is_control).groupby(method).transform("nunique") > 1)
+    heading = method + ": best control"
+    rest = [recipe.removeprefix(own) for recipe, own in rows[["recipe", "method"]].to_numpy()]
+    rows = rows.assign(
+        recipe=(heading + rest).where(shared, rows["recipe"]), control=name.where(shared, "")
+    )
+    strongest = rows.sort_values(metric, ascending=False, kind="stable")
+    return strongest.drop_duplicates(["treebank", "model", "recipe", "step"]).sort_index()
+
+
 def _as_met(values: pd.Series) -> pd.Series:
     return pd.Series(values.factorize()[0], values.index)
 
@@ -74,7 +88,8 @@ def _cell(row: dict[str, Any], metric: str) -> _Cell:
         f"{key[0].upper()}{row[key]}" for key in ("layer", "head") if pd.notna(row[key])
     )
     marks = tuple(mark for mark in _MARKS if row[mark])
-    return _Cell(score, f"{space}{interval} {where}".rstrip(), row["is_best"], marks)
+    rest = " ".join(filter(None, [space + interval, where, row["control"]]))
+    return _Cell(score, rest, row["is_best"], marks)
 
 
 def _baseline(row: dict[str, Any], metric: str) -> _Cell:

@@ -1,5 +1,6 @@
 """A fitted probe through each interface."""
 
+import csv
 import json
 import shutil
 
@@ -10,6 +11,7 @@ from helpers import SAMPLE
 from spacy.training import Example
 
 import spacy_probe as sp
+from spacy_probe.report import sweep_summary
 
 GOLD_MARK = "fitted to gold trees"
 
@@ -88,3 +90,15 @@ def test_a_sweep_fits_each_model_as_fit_does(ceiling, text, tiny_folder):
     table = sp.sweep({"treebanks": [SAMPLE], "models": [tiny_folder], "gold_train": [text]})
     assert table.loc[0, "method"] == f"supervised ({GOLD_MARK})"
     assert table.loc[0, "uas"] == sp.scores(sp.evaluate(SAMPLE, fitted=ceiling)).loc[0, "uas"]
+
+
+def test_a_summary_leads_with_no_gold_and_keeps_the_strongest_control(fitted, ceiling):
+    table = sp.sweep({"treebanks": [SAMPLE], "fitted": [fitted, ceiling]})
+    table.loc[table["method"].str.contains(GOLD_MARK), "uuas"] = 1.0
+    first = sweep_summary(table).splitlines()[0]
+    assert "highest UUAS without gold" in first and GOLD_MARK not in first
+    (cells,) = csv.DictReader(sp.paper_table(table, format="csv").splitlines())
+    best = table[table["control_of"] == "self-trained (probe)"].nlargest(1, "uas").iloc[0]
+    shown = cells["self-trained (probe): best control"]
+    assert shown.startswith(f"{100 * best['uas']:.1f}") and len(cells) == 6
+    assert shown.endswith(best["method"].partition(": ")[2])
