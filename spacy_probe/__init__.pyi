@@ -42,9 +42,7 @@ from .studies.corpus import save_run as save_run
 from .studies.corpus import score as score
 from .studies.fit import fit as fit
 from .studies.paper import paper_figure as paper_figure
-from .studies.fit import fit as fit
 from .studies.paper import paper_table as paper_table
-from .studies.fit import fit as fit
 from .studies.paper import write_paper as write_paper
 from .studies.replication import replicate as replicate
 from .studies.stimuli import stimuli as stimuli
