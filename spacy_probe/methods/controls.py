@@ -6,8 +6,8 @@ from .combine import Distance
 
 
 def controls_for(method: Method, encoder: Encoder) -> dict[str, Method]:
-    """The method's own controls, and distance alone on a causal model, where it scores as well."""
+    """The method's own controls. Without any, a causal model is set beside distance alone."""
     controls = method.controls()
-    if encoder.causal and method.passes() and not any(name.endswith(NO_MODEL) for name in controls):
-        return controls | {f"distance, {NO_MODEL}": Distance()}
+    if encoder.causal and method.passes() and not controls:
+        return {f"distance, {NO_MODEL}": Distance()}
     return controls
