@@ -126,7 +126,7 @@ commands:
         assets/de_gsd-dev-r2.9.conllu assets/en_ewt-dev-r2.9.conllu assets/es_gsd-dev-r2.9.conllu
         assets/fa_seraji-dev-r2.9.conllu assets/ja_gsd-dev-r2.9.conllu assets/ko_gsd-dev-r2.9.conllu
         assets/ru_gsd-dev-r2.9.conllu assets/tr_boun-dev-r2.9.conllu assets/zh_gsd-dev-r2.9.conllu
-        --model google-bert/bert-base-multilingual-cased
+        --model google-bert/bert-base-multilingual-cased --max-words 50000
         --output configs/fitted/bert-base-multilingual-cased --gpu-id=${vars.gpu_id}
       - >-
         python -m spacy_probe.cli.project fit
