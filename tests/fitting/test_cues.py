@@ -7,11 +7,13 @@ import pytest
 from grammar import sentences
 
 from spacy_probe import Probe, Runner
+from spacy_probe.decoders.chart import best_projective
 from spacy_probe.fitting import recipe
 from spacy_probe.fitting.corpus import Reduced, measured_corpus
 from spacy_probe.fitting.counts import Counts
 from spacy_probe.fitting.cues import fit_teacher
 from spacy_probe.fitting.sample import Sample
+from spacy_probe.fitting.training import Student, self_train
 from spacy_probe.methods.fitted.passes import Evidence
 
 
@@ -48,3 +50,19 @@ def test_a_map_of_the_components_is_the_same_map_of_the_states(corpus):
     matrix, states = reduced.on_states(linear), corpus.states.read(slice(0, 50))
     expected = reduced.values[:50] @ linear[:-1] + linear[-1]
     assert states @ matrix[:-1] + matrix[-1] == pytest.approx(expected, abs=0.02)
+
+
+def test_self_training_recovers_the_trees_behind_a_noisy_teacher(corpus):
+    gold = [each.heads for each in (*sentences(150), *sentences(100, mirrored=True))]
+    random, teacher = np.random.default_rng(0), []
+    for heads in gold:
+        words = np.arange(len(heads))
+        teacher.append(random.normal(size=(len(heads), len(heads))))
+        teacher[-1][words, np.where(heads, heads - 1, words)] += 1.2
+
+    def uas(scores):
+        return (np.concatenate(best_projective(scores)) == np.concatenate(gold)).mean()
+
+    student = Student(corpus, Reduced.of(corpus.states, 112), recipe.SELF_TRAINING, seed=0)
+    self_train(student, teacher, lambda: None)
+    assert uas(teacher) < 0.6 and uas(student.scores()) > uas(teacher) + 0.2

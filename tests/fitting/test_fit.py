@@ -28,9 +28,13 @@ def uas(probe):
     return np.concatenate(right).mean()
 
 
-def test_self_training_beats_the_adjacent_word_on_unseen_sentences(fitted):
-    next_word = np.concatenate([s.heads == np.arange(len(s.heads)) + 2 for s in UNSEEN]).mean()
-    assert uas(probe_of(fitted)) > next_word
+def test_the_student_follows_its_own_teacher_on_unseen_sentences(fitted):
+    probe, texts = probe_of(fitted), [each.written for each in UNSEEN]
+    student, teacher, from_priors, _ = (
+        np.concatenate([induced.heads for induced in each.parse(texts)])
+        for each in (probe, *probe.controls().values())
+    )
+    assert (student == teacher).mean() > max(0.75, (from_priors == teacher).mean() + 0.1)
 
 
 def test_the_ceiling_learns_the_grammar_and_knows_its_sentences(ceiling):
