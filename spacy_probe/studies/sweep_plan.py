@@ -83,7 +83,7 @@ class Plan:
             object.__setattr__(self, "models", ("default",))
 
     def subjects(self) -> list[Subject]:
-        named = ({} if model == "default" else model for model in self.models)
+        named: Any = ({} if model == "default" else model for model in self.models)
         models: list[Section] = [merge({}, {"model": model})["model"] for model in named]
         if not all(isinstance(model, Mapping) for model in models):
             raise ProbeError(f"sweep.models takes names and blocks, not {self.models!r}.")

@@ -1,4 +1,5 @@
 import pickle
+from importlib.metadata import version
 
 import numpy as np
 import pytest
@@ -104,6 +105,8 @@ def test_a_batch_that_runs_out_of_memory_is_retried_smaller(encoder, kind):
 @pytest.mark.parametrize("family", ["bert", "modernbert", "gpt2", "gpt_neox", "llama"])
 def test_batches_stay_on_the_device_and_wait_only_for_results(tmp_path, family):
     """The meta device holds no values: reading one raises, and so does mixing in a CPU tensor."""
+    if family not in ("bert", "gpt2") and version("transformers").startswith("5.3."):
+        pytest.skip("This transformers' rotary code cannot run on the meta device.")
     checkpoint = load_checkpoint(save_toy(family, tmp_path, num_hidden_layers=2))
     encoder = Encoder(checkpoint, device="meta")
     stack = Stack(encoder.split(["The", "owl"]) + encoder.split(["She", "saw", "it"]))
