@@ -1,16 +1,20 @@
 """Attention over a packed batch, and rotary positions."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from typing import Any
 from weakref import WeakKeyDictionary
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from ..network import OnAttention
 from ..rows import Rows
 
+# Not cuDNN's, which plans anew for each shape: nearly every batch here has its own.
+_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 _SOFTMAX_WIDTH = 32  # torch's bfloat16 softmax is slow on the part of a row beyond a multiple
 
 
@@ -50,7 +54,8 @@ def attend(
         scores = F.pad(scores, (0, -rows.width % _SOFTMAX_WIDTH), value=-torch.inf)
         context = scores.softmax(-1)[..., : rows.width].contiguous() @ value.contiguous()
     else:
-        context = F.scaled_dot_product_attention(query, key, value, visible, scale=scale)
+        with sdpa_kernel(_KERNELS) if query.is_cuda else nullcontext():
+            context = F.scaled_dot_product_attention(query, key, value, visible, scale=scale)
     return rows.unpad(context.transpose(1, 2)).flatten(1)
 
 
