@@ -62,7 +62,9 @@ class ProbeOptions:
     @property
     def files(self) -> list[Path | None]:
         """The user's own files among these options, which no output may replace."""
-        fitted = [self.fitted / name for name in ("probe.json", "weights.npz") if self.fitted]
+        from ..methods.fitted.weights import ARRAYS, RECORD
+
+        fitted = [self.fitted / name for name in (RECORD, ARRAYS) if self.fitted]
         return [self.config, self.code, *fitted]
 
     def keywords(self, function_heads: bool = False) -> dict[str, Any]:

@@ -18,11 +18,11 @@ from ..evaluation.scoring import Scoring
 from ..evaluation.scoring.metrics import SCORES
 from ..evaluation.storage import load_run
 from ..report.sweep_table import KEYS, last_step, readable
+from .sweep_plan import SWEEP_VERSION
 
 Source: TypeAlias = StrPath | Run | pd.DataFrame
 Sources: TypeAlias = Source | Iterable[Source]
 
-_SWEEP_VERSION = 1  # the latest that this module reads
 _TEXT_COLUMNS = ("treebank", "model", "method", "decoder", "chosen_on")
 _LAYER_OR_HEAD = re.compile(r"\b(?:layer|head)=-?\d+(?:, )?")
 
@@ -71,7 +71,7 @@ def _read_sweep(folder: Path) -> tuple[pd.DataFrame, Scoring]:
         table = pd.read_csv(folder / "sweep.csv", dtype=texts, keep_default_na=False, na_values="")
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise ProbeError(f"{folder} is not a finished sweep: {error}") from None
-    if version > _SWEEP_VERSION:
+    if version > SWEEP_VERSION:
         raise ProbeError(f"{folder} was written by a later spacy-probe. Upgrade to read it.")
     return table, Scoring(**scoring)
 

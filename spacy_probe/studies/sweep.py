@@ -24,10 +24,9 @@ from ..probe import Probe
 from ..treebank import Treebank, read_treebank
 from .fit import fit
 from .sweep_cells import Cell, cells, method_cells
-from .sweep_plan import Plan, Subject
+from .sweep_plan import SWEEP_VERSION, Plan, Subject
 from .sweep_scores import Scores, best_rows, score_cells
 
-FORMAT_VERSION = 1
 SWEEP = json_kind("a sweep", "sweep.json", "format_version", "sweep", "runs")
 _FILES = (
     "sweep.csv",
@@ -71,17 +70,18 @@ def sweep(
         check_results(output, SWEEP, _FILES, inputs)
 
     # Load and check everything once before the first long computation.
-    runner, pairs, tasks = runner or Runner(), _treebanks(plan), []
+    runner, pairs = runner or Runner(), _treebanks(plan)
+    tasks, records = [], []
     for task in chain(_tasks(plan, pairs, runner), _fitted_tasks(plan, pairs, runner)):
         for treebank in filter(None, (task.test, task.dev)):
             check_gold([cell.probe for cell in task.cells], treebank.sentences)
-        tasks.append((task, _record(task)))
-    records = [record for _, record in tasks]
-    tests, devs = zip(*(_score(task, scoring, plan.choose_by) for task, _ in tasks), strict=True)
+        tasks.append(task)
+        records.append(_record(task))
+    tests, devs = zip(*(_score(task, scoring, plan.choose_by) for task in tasks), strict=True)
     table = pd.concat([scores.overall for scores in tests], ignore_index=True)
     if output is not None:
         record = {
-            "format_version": FORMAT_VERSION,
+            "format_version": SWEEP_VERSION,
             "sweep": dataclasses.asdict(plan),
             "scoring": dataclasses.asdict(scoring),
             "runs": records,
@@ -125,16 +125,14 @@ def _tasks(plan: Plan, pairs: _Pairs, runner: Runner) -> Iterator[_Task]:
 
 def _fitted_tasks(plan: Plan, pairs: _Pairs, runner: Runner) -> Iterator[_Task]:
     """Each model's own probes, which are fitted here: self-trained, and the supervised ceiling."""
-    lessons = [(inputs, gold) for gold, inputs in enumerate([plan.self_train, plan.gold_train])]
+    lessons = [(plan.self_train, False), (plan.gold_train, True)]
     for subject, (inputs, gold) in product(plan.subjects(), lessons):
         probes: dict[str, Probe] = {}  # by model, since "default" follows the treebank's language
         for test, dev in pairs if inputs else ():
             model = load_settings(test.lang, model=subject.settings).model
             if model["name"] not in probes:
                 shared: Section = {"precision": plan.precision, "runner": runner}
-                weights = fit(
-                    inputs, model=model, gold=bool(gold), max_words=plan.train_words, **shared
-                )
+                weights = fit(inputs, model=model, gold=gold, max_words=plan.train_words, **shared)
                 probes[model["name"]] = Probe.of(fitted=weights, model=model, **shared)
             probe = probes[model["name"]]
             yield _Task(cells(plan, subject, [probe], labels.recipe(probe.settings)), test, dev)

@@ -13,6 +13,7 @@ from ..config.layering import Section, merge
 from ..errors import ProbeError, require_choice, require_positive
 from ..evaluation.scoring import METRICS
 
+SWEEP_VERSION = 1  # of the format of a sweep's folder
 _LISTS = (
     "treebanks dev models revisions checkpoints steps methods protocols fitted decoders"
     " self_train gold_train layers heads"
