@@ -10,11 +10,14 @@ import numpy as np
 
 from . import registry
 from .common.impact import Impact
+from .common.parse import Parse
+from .common.supervision import Supervision
 from .common.words import Text, Words
 from .compute.measuring import prepare
 from .compute.runner import Runner
 from .config import labels
 from .config.settings import Settings, load_settings
+from .config.supervision import supervision_of
 from .decoders import decode_many, reads_gold
 from .errors import ProbeError
 from .fitting import MAX_WORDS, Lessons, Sample, fit_weights
@@ -28,17 +31,10 @@ from .treebank.languages import language_code
 RANDOM_WEIGHTS = "random weights"
 
 
-class Induced(NamedTuple):
-    """One sentence's result."""
-
-    impact: Impact
-    heads: np.ndarray  # (words,) as in CoNLL-U: counted from 1, with 0 for a root
-
-
 class Parsed(NamedTuple):
     """One probe's results for a corpus."""
 
-    sentences: list[Induced]
+    sentences: list[Parse]
     reused: int  # how many of them the cache had whole
 
 
@@ -91,6 +87,16 @@ class Probe:
     @property
     def fitted_to_gold(self) -> bool:
         return any(weights.gold for weights in self.fitted)
+
+    @cached_property
+    def supervision(self) -> Supervision:
+        """How much this probe owes to gold trees, whatever it is run on."""
+        return supervision_of(self.describe())
+
+    @property
+    def labelled(self) -> bool:
+        """Whether its parses have relations and word classes."""
+        return False
 
     def has_seen(self, texts: Sequence[Words]) -> np.ndarray:
         """(sentences,): whether the probe was fitted to that sentence's gold tree."""
@@ -148,7 +154,7 @@ class Probe:
         """Each sentence's impact matrix."""
         return self.runner.measure(self.encoder, [self.method], texts, names).impacts[0]
 
-    def parse(self, texts: Sequence[Words], names: Sequence[str] | None = None) -> list[Induced]:
+    def parse(self, texts: Sequence[Words], names: Sequence[str] | None = None) -> list[Parse]:
         """Each sentence's matrix and heads, from the words alone."""
         self.require_no_gold_root()
         return parse_together([self], texts, names)[0].sentences
@@ -218,7 +224,7 @@ def parse_together(
         for probe in group:
             own, roots = impacts_of[id(probe.method)], gold_roots if probe.given_root else None
             heads = decode_many(probe.settings.decoder, own, texts, roots)
-            results[probe] = Parsed([*map(Induced, own, heads)], reused)
+            results[probe] = Parsed([*map(Parse, heads, own)], reused)
     return [results[probe] for probe in probes]
 
 

@@ -1,9 +1,12 @@
 """What can be told about a word from its characters alone, in any language."""
 
-from collections.abc import Sequence
+import hashlib
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 from unicodedata import category, normalize
+
+import numpy as np
 
 Words = Sequence[str]
 
@@ -45,3 +48,13 @@ def is_punctuation(word: str) -> bool:
 def visible(words: Words) -> list[int]:
     """The positions of the words that the model and the decoder get to see."""
     return [position for position, word in enumerate(words) if not is_blank(word)]
+
+
+def sentence_digests(sentences: Iterable[Words]) -> np.ndarray:
+    """(sentences,) in int64: the same however a sentence is spaced, split or capitalised."""
+    return np.fromiter(map(_digest, sentences), np.int64)
+
+
+def _digest(words: Words) -> int:
+    letters = "".join("".join(words[at] for at in visible(words)).split()).casefold()
+    return int.from_bytes(hashlib.sha256(letters.encode()).digest()[:8], "little", signed=True)

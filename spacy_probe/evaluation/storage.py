@@ -154,7 +154,10 @@ def _pack(run: Run) -> bytes:
     if run.impacts is not None:
         arrays["matrices"] = np.concatenate([impact.matrix.ravel() for impact in run.impacts])
         arrays["starts"] = np.concatenate(
-            [np.full(len(m), np.nan, np.float32) if s is None else s for m, s in run.impacts]
+            [
+                np.full(len(one.matrix), np.nan, np.float32) if one.start is None else one.start
+                for one in run.impacts
+            ]
         )
     buffer = io.BytesIO()
     np.savez(buffer, **arrays)

@@ -11,7 +11,7 @@ from tqdm.auto import tqdm
 
 from ..common.impact import Impact
 from ..common.matrices import floored_log
-from ..common.words import Text, visible
+from ..common.words import Text, sentence_digests, visible
 from ..compute.runner import Runner
 from ..methods.base import require_index
 from ..methods.fitted import Weights
@@ -23,7 +23,6 @@ from ..methods.fitted.weights import (
     SEEN,
     STUDENT,
     TEACHER,
-    sentence_digest,
 )
 from ..models import Encoder
 from .corpus import Corpus, Reduced, measured_corpus
@@ -73,7 +72,7 @@ def fit_weights(
         if sample.gold:
             trees = [np.asarray(sentence.heads) for sentence in sample.sentences]
             arrays = _supervised(corpus, trees, sample.seed, bar.update)
-            arrays[SEEN] = np.sort([sentence_digest(text) for text in corpus.texts])
+            arrays[SEEN] = np.sort(sentence_digests(corpus.texts))
         else:
             terms = CAUSAL if encoder.causal else MASKED
             settings |= {} if lessons else {"teacher_weights": terms}

@@ -21,7 +21,11 @@ class AtLayer(Method):
     def resolved(self, encoder: Encoder) -> Method:
         if self.layer is not None:
             return self
-        return replace(self, layer=max(1, round(self.default_depth * encoder.layers)))
+        return replace(self, layer=self.default_layer(encoder.layers))
+
+    @classmethod
+    def default_layer(cls, layers: int) -> int:
+        return max(1, round(cls.default_depth * layers))
 
     @property
     def depth(self) -> int | None:

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..common.files import StrPath
+from ..common.parse import Parse
 from ..common.results import check_results, json_kind, write_results
 from ..compute.runner import Runner
 from ..config.labels import gold_note
@@ -16,7 +17,7 @@ from ..decoders import arc_probabilities
 from ..errors import ProbeError
 from ..evaluation.storage import to_json
 from ..evaluation.tables import format_table
-from ..probe import Induced, Probe, parse_together
+from ..probe import Probe, parse_together
 from ..report.charts import Chart
 from ..treebank.stimuli import Stimulus, read_stimuli, shipped_sets, stimuli_path, stimuli_sheet
 from ..treebank.stimuli_sheet import Sheet, column_key
@@ -138,7 +139,7 @@ def _measure(probe: Probe, given: Sequence[Stimulus]) -> Measured:
     return own, dict(zip(controls, others, strict=True))
 
 
-def _row(probe: Probe, stimulus: Stimulus, induced: Induced) -> dict[str, Any]:
+def _row(probe: Probe, stimulus: Stimulus, induced: Parse) -> dict[str, Any]:
     marginals = arc_probabilities(probe.settings.decoder, induced.impact, stimulus.text)
     forms, target = ["root", *stimulus.text.words], stimulus.target - 1
 

@@ -15,7 +15,7 @@ import numpy as np
 
 from ...common.files import StrPath
 from ...common.results import json_kind
-from ...common.words import Words, visible
+from ...common.words import Words, sentence_digests
 from ...errors import ProbeError
 from ...models import Encoder
 from .passes import Projection
@@ -26,13 +26,7 @@ RECORD, ARRAYS = "probe.json", "weights.npz"
 FITTED = json_kind("a fitted probe", RECORD, "format_version", "fitted_to_gold", "weights_sha256")
 STUDENT, TEACHER, FROM_PRIORS, ON_INPUTS = "student", "teacher", "from_priors", "on_layer_0"
 SCALING = "teacher_scaling"
-SEEN = "seen"  # the array of `sentence_digest`s that a probe fitted to gold keeps
-
-
-def sentence_digest(words: Words) -> int:
-    """The same for a sentence however it is spaced, split into words or capitalised."""
-    letters = "".join("".join(words[at] for at in visible(words)).split()).casefold()
-    return int.from_bytes(hashlib.sha256(letters.encode()).digest()[:8], "little", signed=True)
+SEEN = "seen"  # the array of `sentence_digests` that a probe fitted to gold keeps
 
 
 @dataclass(frozen=True, eq=False)
@@ -138,8 +132,7 @@ class Weights:
 
     def was_fitted_to(self, sentences: Iterable[Words]) -> np.ndarray:
         """For each sentence, whether the probe was fitted to its gold tree."""
-        digests = np.fromiter(map(sentence_digest, sentences), np.int64)
-        return np.isin(digests, self.arrays.get(SEEN, []))
+        return np.isin(sentence_digests(sentences), self.arrays.get(SEEN, []))
 
     def require_model(self, encoder: Encoder) -> None:
         """A model is known by its weights, so its folder may be renamed."""
