@@ -10,7 +10,7 @@ from ..evaluation.run import Run
 from ..treebank.sentence import main_relation
 from . import charts
 from .overview import Tables, system_title
-from .parts import Cell, address, count, points, system_shares, table
+from .parts import TableCell, address, count, points, system_shares, table
 
 _ORACLE = "floating (oracle)"
 _GROUPINGS = {
@@ -30,7 +30,7 @@ def relation_view(run: Run, tables: Tables, number: int, subtype_means: bool) ->
         state = {"run": number, "dep": relation}
         rows.append(
             [
-                Cell(relation, link=address("sentences", **state)),
+                TableCell(relation, link=address("sentences", **state)),
                 count(row["words"]),
                 count(
                     round(row["words"] * (1 - row[model])), address("sentences", **state, errors=1)
@@ -72,7 +72,7 @@ def distance_view(run: Run, tables: Tables) -> dict[str, Any]:
     for key, title in _GROUPINGS.items():
         scores = _by_system(tables[f"by_{key}"], key, systems)
         rows = [
-            [Cell(name), count(row["words"]), *system_shares(row, systems)]
+            [TableCell(name), count(row["words"]), *system_shares(row, systems)]
             for name, row in scores.iterrows()
         ]
         groupings.append(table([title, "Words", *titles.values()], rows))

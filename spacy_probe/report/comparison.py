@@ -11,7 +11,7 @@ from ..evaluation.run import Run
 from . import charts
 from .explorer import sentence_keys
 from .overview import run_label
-from .parts import Cell, Row, Table, address, count, points, share, table, with_interval
+from .parts import Table, TableCell, TableRow, address, count, points, share, table, with_interval
 
 _SENTENCES_LISTED = 5
 
@@ -49,21 +49,21 @@ def _sentences(a: Run, b: Run, differing: np.ndarray, state: dict[str, int]) -> 
     most = np.argsort(-differing, kind="stable")[:_SENTENCES_LISTED]
     for index in most[differing[most] > 0]:
         link = address("sentences", **state, order="differ", sentence=keys[index])
-        name = Cell(keys[index], note=a.sentences[index].text, link=link)
+        name = TableCell(keys[index], note=a.sentences[index].text, link=link)
         rows.append([name, count(differing[index]), *(share(own[index], True) for own in scores)])
     return table(["Sentence", "Heads that differ", "UAS of A", "UAS of B"], rows)
 
 
 def _relations(a: Run, b: Run, state: dict[str, int]) -> Table:
     rows = [
-        Row(
+        TableRow(
             [
-                Cell(test.relation, link=address("sentences", **state, dep=test.relation)),
+                TableCell(test.relation, link=address("sentences", **state, dep=test.relation)),
                 count(test.words),
                 share(test.score, bar=True),
                 share(test.against_score, bar=True),
                 with_interval(points(test.difference), test.low, test.high),
-                Cell(wording.p_text(test.p_holm).strip("p ="), test.p_holm),
+                TableCell(wording.p_text(test.p_holm).strip("p ="), test.p_holm),
             ],
             "clear" * bool(test.p_holm < wording.SIGNIFICANT),
         )

@@ -10,7 +10,7 @@ import pandas as pd
 from ..evaluation import summary, wording
 from ..evaluation.run import Run
 from ..evaluation.scoring.metrics import SCORES
-from .parts import Cell, Row, Table, address, metric_title, score, table
+from .parts import Table, TableCell, TableRow, address, metric_title, score, table
 
 Tables = Mapping[str, pd.DataFrame]
 
@@ -40,7 +40,7 @@ def all_runs(runs: Sequence[Run], tables: Sequence[Tables]) -> Table:
     for number, (run, own) in enumerate(zip(runs, tables, strict=True), start=1):
         answer = summary.answer(run, own["significance"])
         notes = [answer.text, *summary.cautions(run), *wording.conventions(run.scoring)]
-        name = Cell(run_label(run), note=" ".join(notes), link=address("summary", run=number))
+        name = TableCell(run_label(run), note=" ".join(notes), link=address("summary", run=number))
         scores = own["scores"].iloc[0]
         rows.append([name, score(scores, "uas", bar=True), score(scores, "uuas", bar=True)])
     return table(["Run", "UAS", "UUAS"], rows)
@@ -55,10 +55,10 @@ def _scores(run: Run, scores: pd.DataFrame, punctuation: str) -> Table:
     for row in scores[scores["punctuation"] == punctuation].to_dict("records"):
         system, kind = row["system"], row["kind"]
         note = run_label(run) if kind == "model" else wording.system_meaning(system, kind)
-        name = Cell(
+        name = TableCell(
             "control: " * (kind == "control") + system_title(run, system, keyed=True), note=note
         )
-        rows.append(Row([name, *(score(row, metric, bar=True) for metric in SCORES)], kind))
+        rows.append(TableRow([name, *(score(row, metric, bar=True) for metric in SCORES)], kind))
     return table(["System", *map(metric_title, SCORES)], rows)
 
 

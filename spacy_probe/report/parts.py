@@ -11,7 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from ..evaluation import wording
 
 
-class Cell(NamedTuple):
+class TableCell(NamedTuple):
     text: str
     value: float | None = None  # what a column of numbers sorts by
     note: str = ""  # in small print underneath
@@ -20,54 +20,58 @@ class Cell(NamedTuple):
     tone: str = ""  # the bar's CSS class: a kind of system
 
 
-class Row(NamedTuple):
-    cells: Sequence[Cell]
+class TableRow(NamedTuple):
+    cells: Sequence[TableCell]
     kind: str = ""  # a CSS class
+    follows: bool = False  # it stays under the row before it, however the table is sorted
+
+
+Cell, Row = TableCell, TableRow
 
 
 class Table(NamedTuple):
-    header: Sequence[Cell]
-    rows: Sequence[Row]
+    header: Sequence[TableCell]
+    rows: Sequence[TableRow]
 
 
-def table(header: Iterable[Cell | str], rows: Iterable[Row | list[Cell]]) -> Table:
+def table(header: Iterable[TableCell | str], rows: Iterable[TableRow | list[TableCell]]) -> Table:
     return Table(
-        [Cell(title) if isinstance(title, str) else title for title in header],
-        [row if isinstance(row, Row) else Row(row) for row in rows],
+        [TableCell(title) if isinstance(title, str) else title for title in header],
+        [row if isinstance(row, TableRow) else TableRow(row) for row in rows],
     )
 
 
-def count(number: float, link: str = "") -> Cell:
-    return Cell(f"{number:,.0f}", number, link=link if number else "")
+def count(number: float, link: str = "") -> TableCell:
+    return TableCell(f"{number:,.0f}", number, link=link if number else "")
 
 
-def share(value: float, bar: bool = False) -> Cell:
+def share(value: float, bar: bool = False) -> TableCell:
     if pd.isna(value):
-        return Cell("n/a", float("nan"))
-    return Cell(f"{wording.percent(value)}%", value, bar=bar)
+        return TableCell("n/a", float("nan"))
+    return TableCell(f"{wording.percent(value)}%", value, bar=bar)
 
 
-def system_shares(row: Mapping[str, float], kinds: Mapping[str, str]) -> list[Cell]:
+def system_shares(row: Mapping[str, float], kinds: Mapping[str, str]) -> list[TableCell]:
     """A bar for each system in `kinds`, in its kind's colour."""
     return [share(row[system], bar=True)._replace(tone=kind) for system, kind in kinds.items()]
 
 
-def points(difference: float) -> Cell:
-    return Cell(f"{100 * difference:+z.1f}", difference)
+def points(difference: float) -> TableCell:
+    return TableCell(f"{100 * difference:+z.1f}", difference)
 
 
-def score(row: Mapping[str, Any], metric: str, bar: bool = False) -> Cell:
+def score(row: Mapping[str, Any], metric: str, bar: bool = False) -> TableCell:
     """A metric, with its interval underneath."""
     return with_interval(share(row[metric], bar), row[f"{metric}_low"], row[f"{metric}_high"])
 
 
-def with_interval(cell: Cell, low: float, high: float) -> Cell:
+def with_interval(cell: TableCell, low: float, high: float) -> TableCell:
     note = "" if pd.isna(low) else f"{wording.percent(low)} to {wording.percent(high)}"
     return cell._replace(note=note)
 
 
-def metric_title(metric: str) -> Cell:
-    return Cell(wording.METRIC_NAMES[metric])
+def metric_title(metric: str) -> TableCell:
+    return TableCell(wording.METRIC_NAMES[metric])
 
 
 def address(view: str, **state: object) -> str:

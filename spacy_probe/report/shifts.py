@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 
 from .overview import Tables
-from .parts import Cell, Table, address, count, share, table
+from .parts import Table, TableCell, address, count, share, table
 
 _COMMONEST = 200
 _KEYS = {"dep": "Word's relation", "h_u": "Gold head's relation", "h_b": "Induced head's relation"}
@@ -33,12 +33,12 @@ def _table(shifts: pd.DataFrame, number: int) -> Table:
     rows = []
     for row in shifts.to_dict("records"):
         link = address("sentences", run=number, **{key: row[key] for key in keys}, shifts=1)
-        cells = [*(Cell(row[key]) for key in keys), count(row["count"], link)]
+        cells = [*(TableCell(row[key]) for key in keys), count(row["count"], link)]
         cells[0] = cells[0]._replace(link=link, note=row.get("phenomenon", ""))
         if with_ratio:
             cells.append(share(row["ratio"], bar=True))
         if with_commonest:
-            cells.append(Cell(f"{row['commonest_h_b']} ({row['commonest_h_b_count']:,})"))
+            cells.append(TableCell(f"{row['commonest_h_b']} ({row['commonest_h_b_count']:,})"))
         rows.append(cells)
     titles = [*map(_KEYS.__getitem__, keys), "Shifts", *["Share that shift"] * with_ratio]
     return table(titles + ["Most often to"] * with_commonest, rows)
