@@ -5,6 +5,7 @@ import re
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _MARKDOWN = re.compile(r"[\\`*\[\]|~$!]|(?<![^\W_])_|_(?![^\W_])")
+_NUMBER = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][+-]?[0-9]+)?%?")
 _LATEX = str.maketrans(
     {
         **{character: "\\" + character for character in "&%$#_{}"},
@@ -37,5 +38,6 @@ def for_markdown(text: str) -> str:
 
 
 def for_csv(text: str) -> str:
-    """A leading apostrophe stops a spreadsheet from running the cell as a formula."""
-    return "'" + text if len(text) > 1 and text.lstrip().startswith(tuple("=+-@")) else text
+    """A leading apostrophe stops a spreadsheet from running a formula. A number is not one."""
+    is_formula = len(text) > 1 and text.lstrip().startswith(tuple("=+-@"))
+    return "'" + text if is_formula and not _NUMBER.fullmatch(text.strip()) else text

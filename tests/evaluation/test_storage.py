@@ -1,3 +1,4 @@
+import io
 import json
 import shutil
 from pathlib import Path
@@ -81,4 +82,13 @@ def test_text_stays_text_in_tables():
         r"a\&b & -0.5000 \\",
         r"\$x\_1\textasciicircum{}2\$ & -0.5000 \\",
         r"\textbackslash{}input\{x\} & -0.5000 \\",
+    ]
+
+
+def test_a_number_is_not_a_formula():
+    numbers, formulas = ["-1", "+0.5", "-.5", "-1,5", "-2e-3", "-5%"], ["-1+1", "-inf", "+A1", "@1"]
+    written = sp.format_table(pd.DataFrame({"code": numbers + formulas}), "csv")
+    assert pd.read_csv(io.StringIO(written))["code"].tolist() == [
+        *numbers,
+        *(f"'{formula}" for formula in formulas),
     ]
