@@ -52,6 +52,9 @@ class Chart(NamedTuple):
             markup = self._saved("svg", ["Creator", "Date", "Format", "Type"], {}).decode()
         return "<svg" + markup.partition("<svg")[2]
 
+    def _repr_svg_(self) -> str:
+        return self.svg()
+
     def pdf(self) -> bytes:
         """A script that no installed font has comes out as boxes, with matplotlib's warning."""
         families, _ = families_for(self.svg())
