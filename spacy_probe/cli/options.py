@@ -18,12 +18,16 @@ if TYPE_CHECKING:
 Model = Annotated[str | None, Option(help="A hub name or a folder. Default: by language.")]
 Precision = Annotated[str | None, Option(help="float32 (default) or bfloat16.")]
 Protocol = Annotated[
-    str | None, Option(help="self-trained, best, best-model-only, thesis-2022 or wu-2020.")
+    str | None,
+    Option(help="supervised, self-trained, best, best-model-only, thesis-2022 or wu-2020."),
 ]
 Lang = Annotated[str | None, Option(help="Default: a UD file name's prefix, else xx.")]
 Code = Annotated[Path | None, Option(help="A Python file that registers your own parts.")]
 Lines = Annotated[
     str, Option(help="In plain text, what a line end means: auto, break, join or whole.")
+]
+WordMode = Annotated[
+    str, Option("--words", help="auto, or spaces: a word is what stands between spaces.")
 ]
 Config = Annotated[Path | None, Option(help="Your own config file; it overrides the protocol.")]
 Overrides = Annotated[

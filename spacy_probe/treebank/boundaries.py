@@ -11,6 +11,8 @@ from unicodedata import category
 
 import sentencex
 
+from .abbreviations import is_abbreviation
+
 # Every substitution keeps the text's length, and so its offsets.
 _SPACE = re.compile(r"\s")
 _APOSTROPHE = re.compile(r"(?<=[^\W_])['’`](?=[a-zà-ÿа-я])")
@@ -19,6 +21,7 @@ _PAIRED = re.compile("[\"'`“”„‟‘’‚‛«»‹›()\\[\\]<>（）「
 _WHOLE_WORD = re.compile(r"\b([Mm]ay|[Nn]o|[Ff]ed|OK|ok|me|art|ill|miss)(?=\. +[A-Z])")
 _ASIDE = re.compile(r"[(\[（《][^()\[\]（）《》]{1,100}[)\]）》]")
 _IDEOGRAPHIC_STOP = re.compile("[。！？]+ *")  # sentencex passes over one that a digit follows
+_LOOK_AHEAD = 40  # characters: enough for two words
 _NEVER_FIRST = ".!?,;:。！？，、；："
 _QUOTATIVES = "とっ"  # 「はい。」と言った is one sentence, as is "Yes!" she said
 
@@ -41,7 +44,11 @@ def sentence_starts(passage: str, lang: str) -> Iterator[int]:
         follows_quotation = bool(passage[gap:start].strip())
         goes_on = passage[start].islower() or passage[start] in _QUOTATIVES
         is_inside = gap - 1 in in_asides and word in in_asides and not follows_quotation
-        if gap and not (is_inside or bare[word] in _NEVER_FIRST or follows_quotation and goes_on):
+        if not gap or is_inside or bare[word] in _NEVER_FIRST or follows_quotation and goes_on:
+            continue
+        before = bare[bare.rfind(" ", 0, gap) + 1 : gap]
+        after = passage[word : word + _LOOK_AHEAD].split()
+        if passage[gap:word].strip() or not is_abbreviation(before, after, lang):
             yield start
 
 

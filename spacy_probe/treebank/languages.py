@@ -1,19 +1,14 @@
-"""Language codes, and the tokenizer that goes with each."""
+"""Language codes."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Iterable
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from ..errors import ProbeError
 
-if TYPE_CHECKING:
-    from spacy.tokens import Doc
-
 ANY_LANGUAGE = "xx"
-SEGMENTED = ("zh", "ja", "th")  # written without spaces, and spaCy finds their words
 
 _SPACY_NAMES = {"cmn": "zh", "fil": "tl", "mul": ANY_LANGUAGE, "und": ANY_LANGUAGE}
 _FILE_NAME = re.compile(r"([a-z]{2,3})_[a-z0-9]+(-|\.conll|\.cupt|\.txt)")
@@ -47,21 +42,14 @@ def file_language(path: str) -> str:
     return ANY_LANGUAGE
 
 
+def shared_language(codes: Iterable[str]) -> str:
+    """The one language of them all, else `xx`."""
+    distinct = set(codes)
+    return distinct.pop() if len(distinct) == 1 else ANY_LANGUAGE
+
+
+@cache
 def has_tokenizer(code: str) -> bool:
     """False where spaCy is not installed, since reading a treebank must not need it."""
     is_code = re.fullmatch("[a-z]{2,3}", code)
     return bool(is_code and find_spec("spacy") and find_spec(f"spacy.lang.{code}"))
-
-
-@cache
-def tokenizer(lang: str) -> Callable[[str], "Doc"]:
-    """spaCy's tokenizer for the language. Where it has none, its rules for any language."""
-    import spacy
-
-    code = language_code(lang)
-    try:
-        return spacy.blank(code if has_tokenizer(code) else ANY_LANGUAGE).tokenizer
-    except ImportError as error:
-        if code in SEGMENTED:
-            raise ProbeError(f"Cannot tokenize {code!r} text: {error}") from None
-        return tokenizer(ANY_LANGUAGE)  # Korean and Vietnamese have spaces to go by

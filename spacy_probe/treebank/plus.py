@@ -1,6 +1,7 @@
 """CoNLL-U Plus, whose first line names its columns."""
 
 import re
+from collections.abc import Iterator
 
 from ..errors import ProbeError
 from .sentence import Row
@@ -9,12 +10,11 @@ from .sources import Source
 _HEADER = re.compile(r"\s*#\s*global\.columns\s*=(.*)")
 
 
-def with_standard_columns(source: Source) -> Source:
-    """The same lines in CoNLL-U's ten columns. Others are dropped, and missing ones are `_`."""
+def in_standard_columns(source: Source) -> Iterator[str]:
+    """Its lines in CoNLL-U's ten columns. Others are dropped, and missing ones are `_`."""
     names: list[str] = []
-    lines = []
     for number, line in enumerate(source.lines, start=1):
-        if header := _HEADER.match(line):
+        if "global" in line and (header := _HEADER.match(line)):
             names, line = header[1].lower().split(), ""
             if "id" not in names or "form" not in names:
                 raise ProbeError(
@@ -32,5 +32,4 @@ def with_standard_columns(source: Source) -> Source:
             if not is_comment:
                 named = dict(zip(names, cells, strict=True))
                 line = "\t".join(named.get(name, "_") for name in Row._fields)
-        lines.append(line)
-    return source._replace(lines=lines)
+        yield line

@@ -1,21 +1,25 @@
 """Reading CoNLL-U and CoNLL-X, with every fault reported by file and line."""
 
 import hashlib
+import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
+from typing import NoReturn
 
 from conllu.exceptions import ParseException
-from conllu.parser import parse_id_value, parse_int_value
+from conllu.parser import parse_id_value
 
 from ..common.files import StrPath
 from ..errors import ProbeError, require_positive
-from .languages import ANY_LANGUAGE, file_language, language_code
-from .plus import with_standard_columns
+from .languages import file_language, language_code, shared_language
+from .plus import in_standard_columns
 from .sentence import Row, Sentence
 from .sources import Source, read_sources
 
 _TAGS_OF_UNDERSCORES = ("PUNCT", "SYM", "X", "_")
+_HEAD = re.compile("_|0|-?[1-9][0-9]*")
 
 
 @dataclass(frozen=True)
@@ -29,8 +33,7 @@ class Treebank:
     def of(
         cls, sentences: list[Sentence], path: StrPath, sources: Sequence[Source], lang: str
     ) -> "Treebank":
-        if not sentences:
-            raise ProbeError(f"{sources[0].name}, line 1: there are no sentences in it.")
+        """`sources` must have been read to their ends."""
         digests = "".join(source.md5 for source in sources)
         if len(sources) > 1:
             digests = hashlib.md5(digests.encode(), usedforsecurity=False).hexdigest()
@@ -38,10 +41,11 @@ class Treebank:
 
     def sample(self, limit: int | None = None, every: int = 1) -> "Treebank":
         """Every `every`th sentence, and of those the first `limit`."""
-        require_positive("every", every)
-        if limit is not None:
-            require_positive("limit", limit)
-        return replace(self, sentences=self.sentences[::every][:limit])
+        return replace(self, sentences=list(sampled(self.sentences, limit, every)))
+
+    def annotated(self) -> "Treebank":
+        """The sentences in which every word has a head. There may be none."""
+        return replace(self, sentences=[s for s in self.sentences if s.heads is not None])
 
     def require_heads(self, role: str = "gold") -> "Treebank":
         for sentence in self.sentences:
@@ -52,6 +56,13 @@ class Treebank:
                     " `spacy probe parse` needs none."
                 )
         return self
+
+
+def sampled(sentences: Iterable[Sentence], limit: int | None, every: int) -> Iterator[Sentence]:
+    require_positive("every", every)
+    if limit is not None:
+        require_positive("limit", limit)
+    return islice(islice(sentences, None, None, every), limit)
 
 
 def read_treebank(
@@ -65,41 +76,53 @@ def read_treebank(
 
     A treebank that is distributed without its words is of use only where no model reads it.
     """
-    return parse_sources(path, read_sources(path), lang, allow_cycles, allow_masked)
+    sources = read_sources(path)
+    shared = shared_language(
+        language_code(lang) if lang else file_language(s.name) for s in sources
+    )
+    sentences = conll_sentences(sources, allow_cycles)
+    return Treebank.of(
+        [*(sentences if allow_masked else unmasked(sentences))], path, sources, shared
+    )
 
 
-def parse_sources(
-    path: StrPath,
-    sources: Sequence[Source],
-    lang: str | None,
-    allow_cycles: bool = False,
-    allow_masked: bool = False,
-) -> Treebank:
-    sentences: list[Sentence] = []
+def conll_sentences(sources: Sequence[Source], allow_cycles: bool) -> Iterator[Sentence]:
+    """Each sentence as soon as it is read and checked, numbered over all the sources."""
+    number = 0
     for source in sources:
-        for comments, rows, line in _blocks(with_standard_columns(source)):
-            sentence = Sentence(tuple(rows), tuple(comments), len(sentences) + 1, source.name, line)
+        for comments, rows, line in _blocks(source):
+            number += 1
+            sentence = Sentence(tuple(rows), tuple(comments), number, source.name, line)
             _check(sentence, allow_cycles)
-            sentences.append(sentence)
-    if not allow_masked:
-        _refuse_masked(sentences)
-    languages = {language_code(lang) if lang else file_language(s.name) for s in sources}
-    shared = languages.pop() if len(languages) == 1 else ANY_LANGUAGE
-    return Treebank.of(sentences, path, sources, shared)
+            yield sentence
+    if not number:
+        refuse_empty(sources[0])
 
 
-def _refuse_masked(sentences: list[Sentence]) -> None:
+def refuse_empty(source: Source) -> NoReturn:
+    raise ProbeError(f"{source.name}, line 1: there are no sentences in it.")
+
+
+def unmasked(sentences: Iterable[Sentence]) -> Iterator[Sentence]:
     """Some treebanks mask one genre only. A line of real underscores is not tagged as words."""
-    wordless = [
-        s for s in sentences if "_" in s.words and not any(map(str.isalnum, "".join(s.words)))
-    ]
-    for sentence in wordless:
-        tags = (row.upos for row in sentence.word_rows if row.form == "_")
-        if 2 * len(wordless) > len(sentences) or any(t not in _TAGS_OF_UNDERSCORES for t in tags):
-            raise ProbeError(
-                f"{sentence.place()}: the words are masked as _, so a model has nothing to read."
-                " Restore them from the licensed text, as the treebank's README explains."
-            )
+    first_wordless, surplus = None, 0  # of wordless sentences over the others
+    for sentence in sentences:
+        is_wordless = "_" in sentence.words and not any(map(str.isalnum, "".join(sentence.words)))
+        surplus += 1 if is_wordless else -1
+        if is_wordless:
+            first_wordless = first_wordless or sentence
+            if any(r.form == "_" and r.upos not in _TAGS_OF_UNDERSCORES for r in sentence.rows):
+                _refuse_masked(sentence)
+        yield sentence
+    if first_wordless and surplus > 0:
+        _refuse_masked(first_wordless)
+
+
+def _refuse_masked(sentence: Sentence) -> NoReturn:
+    raise ProbeError(
+        f"{sentence.place()}: the words are masked as _, so a model has nothing to read."
+        " Restore them from the licensed text, as the treebank's README explains."
+    )
 
 
 def _blocks(source: Source) -> Iterator[tuple[list[str], list[Row], int]]:
@@ -107,7 +130,7 @@ def _blocks(source: Source) -> Iterator[tuple[list[str], list[Row], int]]:
     comments: list[str] = []
     rows: list[Row] = []
     first = words = 0
-    for number, line in enumerate(source.lines, start=1):
+    for number, line in enumerate(in_standard_columns(source), start=1):
         line = line.strip(" \t")
         if not line.strip():
             continue
@@ -134,7 +157,9 @@ def _blocks(source: Source) -> Iterator[tuple[list[str], list[Row], int]]:
 
 
 def _row(line: str, words_before: int) -> Row:
-    cells = [sys.intern(cell.strip(" ") or cell) for cell in line.split("\t")]
+    cells = [*map(sys.intern, line.split("\t"))]
+    if " " in line:
+        cells = [cell.strip(" ") or cell for cell in cells]
     if len(cells) != len(Row._fields):
         spaced = len(line.split()) >= len(Row._fields) > len(cells) and line[0].isdigit()
         hint = " It has spaces where tabs belong." if spaced else ""
@@ -142,20 +167,20 @@ def _row(line: str, words_before: int) -> Row:
     if "" in cells:
         name = Row._fields[cells.index("")].upper()
         raise ParseException(f"the {name} column is empty. Write _ for no value.")
-    row = Row(*cells)
-    identifier, following = parse_id_value(row.id), words_before + 1
-    if isinstance(identifier, tuple):
-        in_place = identifier[0] == (following if identifier[1] == "-" else words_before)
-    else:
-        in_place = identifier == following
-    if not in_place:
-        raise ParseException(f"the ID is {row.id}, where word {following} comes next.")
-    try:
-        parse_int_value(row.head)
-    except ParseException:
-        raise ParseException(f"HEAD must be a number or _, not {row.head!r}.") from None
+    row = Row._make(cells)
+    if row.id != str(words_before + 1):
+        _check_other_id(row.id, words_before)
+    if not _HEAD.fullmatch(row.head):
+        raise ParseException(f"HEAD must be a number or _, not {row.head!r}.")
     # CoNLL-X ends in a second, projective head and relation.
     return row._replace(deps="_", misc="_") if row.deps.isdigit() else row
+
+
+def _check_other_id(cell: str, words_before: int) -> None:
+    """A multiword token starts at the next word, and an empty node follows the last."""
+    parts, following = parse_id_value(cell), words_before + 1
+    if not isinstance(parts, tuple) or parts[0] != (following if "-" in cell else words_before):
+        raise ParseException(f"the ID is {cell}, where word {following} comes next.")
 
 
 def _check(sentence: Sentence, allow_cycles: bool) -> None:

@@ -32,7 +32,7 @@ class Row(NamedTuple):
 
     @property
     def space_after(self) -> bool:
-        return "SpaceAfter=No" not in self.misc.split("|")
+        return self.misc == "_" or "SpaceAfter=No" not in self.misc.split("|")
 
 
 def main_relation(relation: str) -> str:
@@ -67,8 +67,8 @@ class Sentence:
             Row(str(position), word, misc="_" if space else "SpaceAfter=No")
             for position, (word, space) in enumerate(zip(words, spaces, strict=True), start=1)
         )
-        comments = (f"# sent_id = {number}", f"# text = {cls(rows).text}")
-        return cls(rows, comments, number)
+        text = "".join(word + " " * space for word, space in zip(words, spaces, strict=True))
+        return cls(rows, (f"# sent_id = {number}", f"# text = {text.strip()}"), number)
 
     @property
     def word_rows(self) -> list[Row]:
@@ -130,8 +130,8 @@ class Sentence:
 
     @property
     def text(self) -> str:
-        pairs = zip(self.words, self.spaces, strict=True)
-        return self.comment("text") or "".join(word + " " * space for word, space in pairs).strip()
+        tokens = (token.form + " " * token.space_after for token, _ in self._tokens())
+        return self.comment("text") or "".join(tokens).strip()
 
     def comment(self, key: str) -> str | None:
         lines = (line for line in self.comments if key in line)

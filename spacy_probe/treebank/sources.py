@@ -2,22 +2,80 @@
 
 import gzip
 import hashlib
+import io
 import sys
 import unicodedata
 import zlib
+from collections.abc import Iterator
+from contextlib import nullcontext
+from itertools import chain, islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 
 from ..common.files import StrPath
 from ..errors import ProbeError
 
 CONLL_SUFFIXES = (".conllu", ".conll", ".conllx", ".conllup", ".cupt")
+_OPENING = 1000  # lines: enough to tell what kind of file it is
 
 
-class Source(NamedTuple):
-    name: str
-    lines: list[str]
-    md5: str  # of the bytes, after gunzipping
+class Source:
+    """One file's lines, read as they are needed. `-` is standard input."""
+
+    def __init__(self, path: StrPath) -> None:
+        self._file = None if str(path) == "-" else Path(path)
+        self.name = str(self._file or "standard input")
+        self.md5 = ""  # of the bytes, after gunzipping; known once all lines are read
+        self.can_reread = self._file is not None and self._file.is_file()
+        self._only_pass = self._read()  # of a pipe
+
+    @property
+    def lines(self) -> Iterator[str]:
+        """In NFC, and without their line ends."""
+        return self._read() if self.can_reread else self._only_pass
+
+    def opening(self) -> list[str]:
+        """The first lines, which `lines` will give all the same."""
+        opening = list(islice(self.lines, _OPENING))
+        if not self.can_reread:
+            self._only_pass = chain(opening, self._only_pass)
+        return opening
+
+    def _read(self) -> Iterator[str]:
+        digest = hashlib.md5(usedforsecurity=False)
+        for number, line in enumerate(self._raw_lines(), start=1):
+            try:
+                digest.update(line.encode())
+            except UnicodeEncodeError as error:
+                byte = line[error.start].encode(errors="surrogateescape")[0]
+                raise ProbeError(
+                    f"{self.name}, line {number}: byte {byte:#04x} is not UTF-8."
+                    " Save the file with the encoding UTF-8."
+                ) from None
+            if "\0" in line:
+                raise ProbeError(
+                    f"{self.name}, line {number}: a NUL byte. Save the file as UTF-8 text."
+                )
+            yield unicodedata.normalize("NFC", line.rstrip("\r\n").removeprefix("\ufeff"))
+        self.md5 = digest.hexdigest()
+
+    def _raw_lines(self) -> Iterator[str]:
+        opener: Any = gzip.open if self.name.lower().endswith(".gz") else open
+        try:
+            with opener(self._file, "rb") if self._file else nullcontext(sys.stdin.buffer) as data:
+                text = io.TextIOWrapper(data, "utf-8", "surrogateescape", newline="")
+                try:
+                    yield from iter(text.readline, "")
+                finally:
+                    text.detach()  # or it would close standard input
+        except FileNotFoundError:
+            raise ProbeError(
+                f"There is no file {self.name}. In the project folder, `spacy project assets`"
+                " fetches the PUD and dev treebanks; others are at"
+                " https://universaldependencies.org."
+            ) from None
+        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+            raise ProbeError(f"{self.name} is not a whole gzip file: {error}") from None
 
 
 def suffix(path: StrPath) -> str:
@@ -38,36 +96,4 @@ def input_files(path: StrPath) -> list[Path]:
 
 
 def read_sources(path: StrPath) -> list[Source]:
-    """`-` is standard input."""
-    if str(path) == "-":
-        return [_decode("standard input", sys.stdin.buffer.read())]
-    return [_decode(str(file), _read(file)) for file in input_files(path)]
-
-
-def _read(file: Path) -> bytes:
-    try:
-        data = file.read_bytes()
-    except FileNotFoundError:
-        raise ProbeError(
-            f"There is no file {file}. In the project folder, `spacy project assets` fetches the"
-            " PUD and dev treebanks; others are at https://universaldependencies.org."
-        ) from None
-    try:
-        return gzip.decompress(data) if file.suffix.lower() == ".gz" else data
-    except (OSError, EOFError, zlib.error) as error:
-        raise ProbeError(f"{file} is not a whole gzip file: {error}") from None
-
-
-def _decode(name: str, data: bytes) -> Source:
-    lines = []
-    for number, line in enumerate(data.splitlines(), start=1):
-        try:
-            lines.append(unicodedata.normalize("NFC", line.decode().removeprefix("\ufeff")))
-        except UnicodeDecodeError as error:
-            raise ProbeError(
-                f"{name}, line {number}: byte {line[error.start]:#04x} is not UTF-8."
-                " Save the file with the encoding UTF-8."
-            ) from None
-        if "\0" in lines[-1]:
-            raise ProbeError(f"{name}, line {number}: a NUL byte. Save the file as UTF-8 text.")
-    return Source(name, lines, hashlib.md5(data, usedforsecurity=False).hexdigest())
+    return [Source("-")] if str(path) == "-" else [*map(Source, input_files(path))]

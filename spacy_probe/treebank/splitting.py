@@ -8,8 +8,9 @@ from spacy.tokens import Doc, Span
 from ..common.words import is_blank
 from ..errors import ProbeError
 from .boundaries import sentence_starts
-from .languages import SEGMENTED, language_code
+from .languages import language_code
 from .lines import passage_starts
+from .tokenizing import SEGMENTED
 from .unspaced import UNSPACED, is_unsegmented
 
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
@@ -28,7 +29,7 @@ def split_sentences(doc: Doc, lang: str = "xx", lines: str = "auto") -> list[Spa
             offsets.update(start + offset for offset in sentence_starts(text[start:end], code))
 
     starts, is_due = [], False
-    for token in doc:
+    for token in doc if len(offsets) > 1 else ():
         word = token.text
         # A start inside a token, as in a URL, is no start, unless only blanks come before it.
         hidden = len(word) - len(_INVISIBLE.sub(" ", word).lstrip())
@@ -47,6 +48,6 @@ def require_words(doc: Doc, lang: str) -> None:
         if is_unsegmented([token.text for token in sentence]):
             raise ProbeError(
                 f"{sentence.text.strip()[:30]!r} is written without spaces, and the tokenizer for"
-                f" {lang!r} cannot find its words. Name its language, as in --lang zh or"
-                ' spacy.blank("zh") (also ja and th), or put spaces between the words.'
+                f' {lang!r} cannot find its words. Name its language, as in spacy.blank("zh")'
+                " (also ja and th), or put spaces between the words."
             )

@@ -7,13 +7,11 @@ from hypothesis import strategies as st
 from spacy.tokens import Doc
 
 from spacy_probe import ProbeError
-from spacy_probe.treebank.languages import language_code, tokenizer
-from spacy_probe.treebank.text import (
-    read_conllu_or_text,
-    require_words,
-    split_sentences,
-    text_sentences,
-)
+from spacy_probe.treebank.inputs import Input, read_each
+from spacy_probe.treebank.languages import language_code
+from spacy_probe.treebank.splitting import require_words, split_sentences
+from spacy_probe.treebank.text import text_sentences
+from spacy_probe.treebank.tokenizing import tokenize
 
 PROSE = [
     "The heron stood in the shallows of the Danube until Dr. Ana Petrova had gone.",
@@ -27,14 +25,14 @@ PROSE = [
 def split(text, lang="en", **options):
     """The commands' sentences, having checked that the component's are the same."""
     texts = [sentence.text for sentence in text_sentences(text, lang, **options)]
-    spans = split_sentences(tokenizer(lang)(text), lang, **options)
+    spans = split_sentences(tokenize(text, lang), lang, **options)
     assert [" ".join(span.text.split()) for span in spans if span.text.strip()] == texts
     return texts
 
 
 def read(tmp_path, text, name="a.txt", **options):
     (tmp_path / name).write_text(text, "utf-8")
-    return read_conllu_or_text(tmp_path / name, **options)
+    return Input(tmp_path / name, **options).treebank()
 
 
 @pytest.mark.parametrize(
@@ -48,6 +46,11 @@ def read(tmp_path, text, name="a.txt", **options):
         ("es", ["Se fue.", "¿Volverá?", "¡Claro!"]),
         ("de", ["Am 3. Mai sagte er: „Geh.“", "„Nein“, sagte sie."]),
         ("fr", ["Il dit : « Pars. »", "« Non », dit-elle."]),
+        ("fr", ["Il voit M. Dupont et J. Dupont.", "M. Le Pen a un plan B.", "Il part."]),
+        ("de", ["Das war im 19. Jahrhundert.", "Er kam 1990.", "Anna wurde 3.", "Dann ging sie."]),
+        ("tr", ["O yıl 2. Dünya Savaşı bitti.", "Herkes döndü."]),
+        ("ta", ["விலை ரூ. 500 ஆகும்.", "அவர் வந்தார்."]),
+        ("en", ["He met J. Smith in the U.S.", "So did I.", "Then he scored 2.", "Smith left."]),
         ("zh", ["他走了。", "2008年他说：“好。”", "“真的？”", "她笑了。"]),
     ],
 )
@@ -95,35 +98,78 @@ def test_sentences_know_their_words_and_lines(tmp_path):
 
 @given(st.lists(st.sampled_from([*"\n\n  .?\"'()«。好\u200b\r", "Owl", "owl", "Dr."])).map("".join))
 def test_no_text_is_lost(text):
-    doc = tokenizer("en")(text)
+    doc = tokenize(text, "en")
     assert [token.i for span in split_sentences(doc, "en") for token in span] == [*range(len(doc))]
     written = "".join(word for s in text_sentences(text, "zh") for word in s.words)
     assert written.replace("\u200b", "") == "".join(text.replace("\u200b", "").split())
 
 
+def words(text, lang="xx", **options):
+    return [word for sentence in text_sentences(text, lang, **options) for word in sentence.words]
+
+
 @pytest.mark.parametrize(
-    "text", ["我爱你。", "猫が魚を食べた。", "แมวกินปลาอยู่", "Hi.\n\n他用iPhone拍了照片。"]
+    ("lang", "expected"),
+    [
+        ("zh", "我们|喜欢|图书|，|也|喜欢|音乐|。"),
+        ("zh", "我們|喜歡|音樂|和|iPhone|，|http://a.bc/d|。"),
+        ("xx", "猫|が|魚|を|見る|。"),
+        ("xx", "แมว|กิน|ปลา"),
+    ],
 )
-def test_text_without_spaces_needs_its_language(tmp_path, text):
-    with pytest.raises(ProbeError, match=r"a.txt, line \d: .* without spaces"):
-        read(tmp_path, text)
-    with pytest.raises(ProbeError, match="without spaces"):
+def test_text_without_spaces_is_cut_into_words(lang, expected):
+    text = expected.replace("|", "")
+    assert words(text, lang) == expected.split("|")
+    with pytest.raises(ProbeError, match="without spaces"):  # a pipeline has its own tokenizer
         require_words(spacy.blank("xx")(text), "xx")
 
 
-def test_segmented_or_quoted_chinese_needs_none():
-    assert (
-        split("我 喜欢 图书馆 。\nThe sign on the gate reads 北京大学 in red.", "xx")[0]
-        == "我 喜欢 图书馆 。"
-    )
+def test_a_users_spaces_between_chinese_words_are_kept():
+    spaced = "中华人民共和国 在 1949年 成立 了 。"
+    assert words(spaced, "zh") == words(spaced) == spaced.split()
+    assert words("我们喜欢音乐 他们喜欢电影", "zh") == [
+        "我们",
+        "喜欢",
+        "音乐",
+        "他们",
+        "喜欢",
+        "电影",
+    ]
     require_words(Doc(spacy.Vocab(), ["我", "喜欢", "图书馆"], [False] * 3), "xx")
+
+
+def test_words_can_be_what_stands_between_spaces():
+    found = text_sentences("Well,  I don't know. Dr. Li does.", "en", words="spaces")
+    assert [s.words for s in found] == [["Well,", "I", "don't", "know."], ["Dr.", "Li", "does."]]
+    with pytest.raises(ProbeError, match="Did you mean 'spaces'"):
+        words("a", words="space")
 
 
 @pytest.mark.parametrize(("name", "lang"), [("zh_x.txt", None), ("en_x.txt", "zh-CN")])
 def test_one_language_picks_the_model_and_the_tokenizer(tmp_path, name, lang):
-    treebank = read(tmp_path, "我爱你。", name, lang=lang)
-    assert (treebank.lang, treebank.sentences[0].words) == ("zh", [*"我爱你。"])
+    treebank = read(tmp_path, "我们喜欢音乐。", name, lang=lang)
+    assert (treebank.lang, treebank.sentences[0].words) == ("zh", ["我们", "喜欢", "音乐", "。"])
     assert read(tmp_path, "Owls hoot.", "my_notes.txt").lang == "xx"
+
+
+def test_each_file_of_a_folder_has_its_own_language(tmp_path):
+    (tmp_path / "de_a.txt").write_text("Im 19. Jahrhundert.")
+    (tmp_path / "en_a.txt").write_text("Owls don't.")
+    found = [(one.lang, one.sentences[0].words) for one in read_each(tmp_path)]
+    assert found == [("de", ["Im", "19.", "Jahrhundert", "."]), ("en", ["Owls", "do", "n't", "."])]
+
+
+@pytest.mark.parametrize("width", [72, 10_000])
+@pytest.mark.parametrize("between", [" ", "\n", "\n\n"])
+@pytest.mark.parametrize("lines", ["auto", "join"])
+def test_reading_in_blocks_changes_no_sentence(monkeypatch, width, between, lines):
+    paragraphs = between.join([" ".join(PROSE)] * 12).split("\n")
+    text = "\n".join(textwrap.fill(paragraph, width) for paragraph in paragraphs)
+    whole = text_sentences(text, "en", lines)
+    monkeypatch.setattr("spacy_probe.treebank.text._BLOCK", 300)
+    in_blocks = text_sentences(text, "en", lines)
+    assert in_blocks == whole and [s.line for s in in_blocks] == [s.line for s in whole]
+    assert [s.text for s in whole] == PROSE * 12
 
 
 def test_language_codes():
@@ -153,6 +199,19 @@ def test_a_table_is_refused(tmp_path, name, text):
 @pytest.mark.parametrize("line", ["Yes, go.", "1,000 came.", 'I said "go," twice.', "\tGo."])
 def test_prose_is_no_table(tmp_path, line):
     assert len(read(tmp_path, f"{line}\n{line}\n").sentences) == 2
+
+
+@pytest.mark.parametrize("row", ["1\t2.5\t3\t4\t5", "\t".join("1234567890"), "1 of _ _"])
+def test_a_row_of_figures_is_no_conll(tmp_path, row):
+    for lines in (["Owls hoot.", row], [row, "Owls hoot.", "Herons wait."]):
+        assert "Owls hoot." in [s.text for s in read(tmp_path, "\n".join(lines)).sentences]
+
+
+def test_conll_under_another_name_has_its_faults_named_by_line(tmp_path):
+    rows = "1\tOwls" + "\t_" * 8 + "\n2\thoot" + "\t_" * 8 + "\n"
+    assert read(tmp_path, rows).sentences[0].words == ["Owls", "hoot"]
+    with pytest.raises(ProbeError, match="line 3: expected 10"):
+        read(tmp_path, rows + "3\tnow\n")
 
 
 def test_conllu_plus_is_not_prose(tmp_path):
