@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..common.impact import Impact
-from ..common.matrices import floored_log, log_shares
+from ..common.matrices import log_shares
 from ..common.words import Words, is_punctuation
 from ..registry import decoders
 from .base import Decoder, Problem
@@ -62,9 +62,7 @@ class RootedEisner(ProjectiveDecoder):
     final_punctuation: bool = False
 
     def arc_scores(self, problem: Problem) -> np.ndarray:
-        scores, start = floored_log(problem.impact.matrix), problem.impact.start
-        np.fill_diagonal(scores, 0 if start is None else floored_log(start))
-        return scores
+        return problem.impact.log_scores()
 
     def solve(self, problems: Sequence[Problem]) -> list[np.ndarray]:
         trees = super().solve(problems)

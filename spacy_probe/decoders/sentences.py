@@ -57,13 +57,10 @@ class _Posed:
         self.size, self.seen = len(words), np.array(shown)
         self.problem = None
         if len(shown) > 1:
-            matrix, start = impact.matrix, impact.start
-            if len(shown) < len(words):
-                matrix = matrix[np.ix_(shown, shown)]
-                start = None if start is None else start[shown]
+            own = impact if len(shown) == len(words) else impact.among(shown)
             told = int(np.abs(self.seen - root).argmin()) if reads_gold(decoder) else None
             self.problem = Problem(
-                Impact(matrix.astype(np.float64), start), [words[i] for i in shown], told
+                own._replace(matrix=own.matrix.astype(np.float64)), [words[i] for i in shown], told
             )
 
     def heads(self, found: np.ndarray) -> np.ndarray:
