@@ -120,7 +120,12 @@ class Blocks(Parts):
 
 
 def _options(part: Any) -> list[dataclasses.Field]:
-    return [field for field in dataclasses.fields(part) if field.init]
+    return [field for field in dataclasses.fields(part) if field.init and _is_option(field)]
+
+
+def _is_option(field: dataclasses.Field) -> bool:
+    """A field whose metadata says otherwise holds what its part loaded, not a setting."""
+    return field.metadata.get("option", True)
 
 
 methods = Parts("methods")

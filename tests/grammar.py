@@ -1,6 +1,7 @@
 """A small grammar with known trees: enough text to fit a probe to, with no treebank."""
 
 import random
+from dataclasses import replace
 
 from helpers import sentence
 
@@ -23,18 +24,25 @@ strange warm rich poor clever wild
 
 
 def _tree(pick):
-    """(word, dependents before it, dependents after it). Compounds keep content words rare."""
+    """((word, relation, class), dependents before it, dependents after it).
+
+    Compounds keep content words rare.
+    """
 
     def compound(words):
         return pick.choice(NOUNS.split()) + pick.choice(words.split())
 
-    def noun_phrase(*opening):
-        adjectives = [compound(ADJECTIVES) for _ in range(pick.choice([0, 0, 1]))]
-        before = [*opening, pick.choice(["the", "the", "a"]), *adjectives]
-        return compound(NOUNS), [(word, [], []) for word in before], []
+    def noun_phrase(relation, *opening):
+        adjectives = [(compound(ADJECTIVES), "amod", "ADJ") for _ in range(pick.choice([0, 0, 1]))]
+        before = [*opening, (pick.choice(["the", "the", "a"]), "det", "DET"), *adjectives]
+        return (compound(NOUNS), relation, "NOUN"), [(word, [], []) for word in before], []
 
-    obliques = [noun_phrase(pick.choice(["in", "by"])) for _ in range(pick.choice([0, 1, 1]))]
-    return compound(VERBS), [noun_phrase()], [noun_phrase(), *obliques]
+    obliques = [
+        noun_phrase("obl:place", (pick.choice(["in", "by"]), "case", "ADP"))
+        for _ in range(pick.choice([0, 1, 1]))
+    ]
+    verb = (compound(VERBS), "root", "VERB")
+    return verb, [noun_phrase("nsubj")], [noun_phrase("obj"), *obliques]
 
 
 def _in_order(node, head=None):
@@ -48,10 +56,16 @@ def sentences(count, seed=0, mirrored=False):
     pick, made = random.Random(seed), []
     for number in range(count):
         root = _tree(pick)
-        pairs = [*_in_order(root)[:: -1 if mirrored else 1], ((".", [], []), root)]
+        pairs = [
+            *_in_order(root)[:: -1 if mirrored else 1],
+            (((".", "punct", "PUNCT"), [], []), root),
+        ]
         place = {id(node): at for at, (node, _) in enumerate(pairs, start=1)}
         heads = [place.get(id(head), 0) for _, head in pairs]
-        made.append(sentence([node[0] for node, _ in pairs], heads, sent_id=str(number)))
+        words, relations, classes = zip(*(node[0] for node, _ in pairs), strict=True)
+        bare = sentence(words, heads, relations, sent_id=str(number))
+        rows = (row._replace(upos=upos) for row, upos in zip(bare.rows, classes, strict=True))
+        made.append(replace(bare, rows=tuple(rows)))
     return made
 
 

@@ -13,7 +13,7 @@ from helpers import ROOT, SAMPLE
 import spacy_probe
 from spacy_probe import registry
 from spacy_probe.compute.opening import open_encoder
-from spacy_probe.fitting import probes
+from spacy_probe.fitting import recipe
 from spacy_probe.treebank import read_treebank, to_conllu
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -32,9 +32,9 @@ def twelve_layers(tmp_path_factory, encoder):
 @pytest.fixture(scope="module", autouse=True)
 def hasty_fits():
     with pytest.MonkeyPatch.context() as patch:
-        for name in ("SELF_TRAINING", "SUPERVISED"):
-            schedule = replace(getattr(probes, name), rounds=1, epochs=1, least_steps=1)
-            patch.setattr(probes, name, schedule)
+        for name in ("SELF_TRAINING", "SUPERVISED", "CONTINUED"):
+            schedule = replace(getattr(recipe, name), rounds=1, epochs=1, least_steps=1)
+            patch.setattr(recipe, name, schedule)
         yield
 
 
@@ -47,7 +47,7 @@ def stand_in_weights(tmp_path_factory, twelve_layers):
 @pytest.fixture
 def project(tmp_path, monkeypatch, twelve_layers, stand_in_weights, nlp):
     """A project folder in which a test treebank is a few sample sentences, and dev a grammar's."""
-    monkeypatch.setattr("spacy_probe.methods.fitted.weights.shipped", lambda: [stand_in_weights])
+    monkeypatch.setattr("spacy_probe.methods.fitted.shipped.shipped", lambda: [stand_in_weights])
     monkeypatch.setattr(
         "spacy_probe.compute.runner.open_encoder",
         lambda model, *rest: open_encoder(model | {"name": twelve_layers, "lm_head": None}, *rest),

@@ -3,7 +3,7 @@
 import inspect
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from .. import registry
@@ -12,9 +12,10 @@ from ..decoders import Decoder
 from ..errors import ProbeError, require_choice, require_positive
 from ..methods import Method
 from ..methods.fitted import Fitted, Weights
+from ..methods.fitted.weights import SELF_TRAINED, SUPERVISED
 from ..models import load_checkpoint
 from ..models.linear import PRECISIONS
-from .layering import Section, layered_config, merge, nested, protocol_config, require_known
+from .layering import Section, layered_config, merge, nested, require_known
 
 DEFAULTS: Section = {
     "model": {},
@@ -24,7 +25,6 @@ DEFAULTS: Section = {
     "token_budget": None,
     "fitted": None,
 }
-SELF_TRAINED = "self-trained"
 _MODELS = {"en": "google-bert/bert-base-cased", "zh": "google-bert/bert-base-chinese"}
 _MULTILINGUAL = "google-bert/bert-base-multilingual-cased"
 _MODEL_SETTINGS = list(inspect.signature(load_checkpoint).parameters)
@@ -63,7 +63,7 @@ def load_settings(
     require_known(merged["probe"], "probe", list(DEFAULTS))
     defaults, weights = merge({}, DEFAULTS), None
     if (fitted := merged["probe"].get("fitted")) is not None:
-        if protocol not in (None, SELF_TRAINED):
+        if protocol not in (None, SELF_TRAINED, SUPERVISED):
             raise ProbeError(f"A fitted probe takes the place of the protocol {protocol!r}.")
         protocol, merged = None, layered_config(None, config, given, nested(overrides or {}))
         weights = fitted if isinstance(fitted, Weights) else Weights.load(fitted)
@@ -73,7 +73,7 @@ def load_settings(
     if weights is not None:
         if not isinstance(method, Fitted):
             raise ProbeError("A fitted probe is a method of its own. Leave `method` out.")
-        method = method.holding(weights)
+        method = replace(method, weights=weights)
     require_choice("precision", probe["precision"], PRECISIONS)
     if probe["token_budget"] is not None:
         require_positive("token_budget", probe["token_budget"])
@@ -89,10 +89,10 @@ def load_settings(
 
 
 def _fitted_defaults(fitted: StrPath | Weights, weights: Weights) -> Section:
-    """A fitted probe runs as the shipped ones do, on the model that it was fitted to."""
+    """A fitted probe names its own model and decoder."""
     folder = None if isinstance(fitted, Weights) else os.fspath(fitted)
-    own = {"model": weights.model, "method": {"folder": folder}}
-    return merge(protocol_config(SELF_TRAINED)["probe"], own)
+    method = {registry.methods.marker: "fitted", "folder": folder, "kind": weights.kind}
+    return {"model": weights.model, "method": method, "decoder": weights.record["decoder"]}
 
 
 def _model(section: Section, lang: str) -> Section:

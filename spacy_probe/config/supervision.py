@@ -1,7 +1,7 @@
 """Working out a probe's supervision from its recorded settings, for stored results too."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from .. import registry
 from ..common.supervision import Level, Supervision
@@ -33,14 +33,12 @@ def supervision_of(
     tuned on those sentences, and if a fitted probe never saw that language.
     """
     settings = record["settings"]
-    fitted = settings.get("fitted", [])
-    claims = [*_method_claims(settings["method"], record.get("model", {}))]
-    claims += map(_fitted_claim, fitted)
+    fitted, claims = settings.get("fitted", []), _claims(record)
     if settings["decoder"].get("root") == "gold":
         given = "The decoder is given the gold root of every sentence that it is scored on."
-        claims.append((Level.ORACLE, given, []))
-    sentences = [text for _, text, _ in claims] or ["No setting was chosen against gold trees."]
-    tuned_on = {file for _, _, files in claims for file in files}
+        claims.append(_Claim(Level.ORACLE, given))
+    sentences = [claim.text for claim in claims] or ["No setting was chosen against gold trees."]
+    tuned_on = {file for claim in claims for file in claim.files}
     if tuned_on and (met := sorted(tuning_files(scored) & tuned_on)):
         sentences.append(
             f"These sentences come from {_listed(met)}, on which the settings were tuned, so the"
@@ -50,11 +48,28 @@ def supervision_of(
         sentences.append(
             f"The probe was fitted to no text that was marked as this language ({lang})."
         )
-    level = Level.highest(level for level, _, _ in claims)
+    level = Level.highest(claim.level for claim in claims)
     return Supervision(level, " ".join(dict.fromkeys(sentences)))
 
 
-_Claim = tuple[Level, str, list[str]]  # with the treebanks that settings were tuned on
+def tuning_of(record: Record) -> dict[str, Any]:
+    """How many settings were tuned, and on which files. A probe that this one teaches keeps it."""
+    claims = _claims(record)
+    files = dict.fromkeys(file for claim in claims for file in claim.files)
+    return {"settings": sum(claim.settings for claim in claims), "files": [*files]}
+
+
+class _Claim(NamedTuple):
+    level: Level
+    text: str
+    settings: int = 0  # how many were tuned
+    files: Sequence[str] = ()  # and on what
+
+
+def _claims(record: Record) -> list[_Claim]:
+    settings = record["settings"]
+    of_method = _method_claims(settings["method"], record.get("model", {}))
+    return [*of_method, *map(_fitted_claim, settings.get("fitted", []))]
 
 
 def _method_claims(method: Record, model: Record) -> Iterator[_Claim]:
@@ -63,14 +78,14 @@ def _method_claims(method: Record, model: Record) -> Iterator[_Claim]:
     if weights := sum(count for name, count in _TUNED_WEIGHTS.items() if name in names):
         files = [_EWT, _CHINESE]
         text = f"Its cues, its layers and {weights} weights were chosen against the gold trees of"
-        yield Level.TUNED, f"{text} {_listed(files)}.", files
+        yield _Claim(Level.TUNED, f"{text} {_listed(files)}.", weights, files)
     elif "nonlocal_attention" in names:
         files = [_EWT, _CHINESE]
         text = "Two settings, its layers and the weighting of heads, were chosen against the gold"
-        yield Level.TUNED, f"{text} trees of {_listed(files)}.", files
+        yield _Claim(Level.TUNED, f"{text} trees of {_listed(files)}.", 2, files)
     elif any(_is_at_tuned_layer(block, model.get("layers", 0)) for block in blocks):
         text = f"One setting, the default layer, was chosen against the gold trees of {_EWT}."
-        yield Level.TUNED, text, [_EWT]
+        yield _Claim(Level.TUNED, text, 1, [_EWT])
 
 
 def _blocks(setting: Any) -> Iterator[Record]:
@@ -96,13 +111,15 @@ def _fitted_claim(record: Record) -> _Claim:
     if record["fitted_to_gold"]:
         files = [file for fit in _fits(record) if fit["fitted_to_gold"] for file in _files(fit)]
         text = f"The probe's weights were fitted to the gold trees of {_listed(files)}."
-        return Level.FITTED, text, tuning["files"]
+        return _Claim(Level.FITTED, text, **tuning)
+    if not tuning["settings"]:
+        return _Claim(Level.NONE, "The probe and its teacher owe nothing to gold trees.")
     teacher = f"the probe of {record['teacher']}, whose" if record["teacher"] else "a teacher whose"
     text = (
         f"The probe was fitted to raw text, but taught by {teacher} {tuning['settings']} weights"
         f" were fitted to the gold trees of {_listed(tuning['files'])}."
     )
-    return Level.TUNED, text, tuning["files"]
+    return _Claim(Level.TUNED, text, **tuning)
 
 
 def _fits(record: Record) -> Iterator[Record]:

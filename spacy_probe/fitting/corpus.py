@@ -1,11 +1,10 @@
-"""What the model gave for the sample. The full states stay on disk, and only reduced ones load."""
+"""What the model gave for the sample. The states stay on disk, and only those in use are loaded."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from tempfile import TemporaryFile
-from typing import IO
 
 import numpy as np
 
@@ -13,63 +12,62 @@ from ..common.words import Text, visible
 from ..compute.measuring import run_passes
 from ..compute.runner import Runner
 from ..errors import ProbeError
-from ..methods.fitted.passes import Evidence
+from ..methods.fitted.passes import Evidence, Layers
 from ..methods.fitted.teacher import punctuation_of
 from ..models import Encoder
-from .sample import Sample
 
 _WORDS_AT_ONCE = 4096
 
 
 @dataclass(frozen=True)
-class Spool:
-    """(words, hidden) states in a file, as float16."""
-
-    file: IO[bytes]
-    words: int
-    hidden: int
-
-    def write(self, first: int, states: np.ndarray) -> None:
-        self.file.seek(2 * self.hidden * first)
-        self.file.write(states.astype(np.float16).tobytes())
-
-    def read(self, span: slice) -> np.ndarray:
-        self.file.seek(2 * self.hidden * span.start)
-        content = self.file.read(2 * self.hidden * (span.stop - span.start))
-        return np.frombuffer(content, np.float16).reshape(-1, self.hidden).astype(np.float32)
-
-    def chunks(self) -> Iterator[np.ndarray]:
-        for first in range(0, self.words, _WORDS_AT_ONCE):
-            yield self.read(slice(first, first + _WORDS_AT_ONCE))
-
-
-@dataclass(frozen=True)
-class Reduced:
-    """The leading principal components of the standardised states, with unit mean variance."""
+class Inputs:
+    """What a student is trained on: standardised states, or their leading principal components."""
 
     values: np.ndarray  # (words, dimensions), float16
-    scaling: np.ndarray  # (2, hidden): each dimension's mean and standard deviation
-    basis: np.ndarray  # (hidden, dimensions)
+    scaling: np.ndarray  # (2, hidden): the mean and standard deviation of each state's dimension
+    basis: np.ndarray | None = None  # (hidden, dimensions): from standardised states to components
 
     @classmethod
-    def of(cls, states: Spool, dimensions: int) -> "Reduced":
-        mean = sum(chunk.sum(0, np.float64) for chunk in states.chunks()) / np.array(states.words)
-        covariance = np.zeros((states.hidden, states.hidden))
-        for chunk in states.chunks():
-            chunk -= mean
-            covariance += chunk.T @ chunk / states.words
-        deviation = np.sqrt(covariance.diagonal()) + 1e-3
-        variances, axes = np.linalg.eigh(covariance / np.outer(deviation, deviation))
+    def standardised(cls, states: np.ndarray, scaling: np.ndarray | None = None) -> "Inputs":
+        """`states` is (words, hidden). Without a `scaling`, they give their own."""
+        scaling = _scaling(states) if scaling is None else scaling
+        values = [chunk.astype(np.float16) for chunk in _chunks(states, scaling)]
+        return cls(np.concatenate(values), scaling)
+
+    @classmethod
+    def reduced(cls, states: np.ndarray, dimensions: int) -> "Inputs":
+        """The components have a mean variance of 1."""
+        scaling = _scaling(states)
+        correlation = sum(chunk.T @ chunk / len(states) for chunk in _chunks(states, scaling))
+        variances, axes = np.linalg.eigh(np.array(correlation, np.float64))
         basis = axes[:, -dimensions:] / np.sqrt(variances[-dimensions:].mean() + 1e-9)
-        basis = (basis / deviation[:, None]).astype(np.float32)
-        scaling = np.array([mean, deviation], np.float32)
-        values = [((chunk - scaling[0]) @ basis).astype(np.float16) for chunk in states.chunks()]
+        basis = basis.astype(np.float32)
+        values = [(chunk @ basis).astype(np.float16) for chunk in _chunks(states, scaling)]
         return cls(np.concatenate(values), scaling, basis)
 
+    def on_standardised(self, linear: np.ndarray) -> np.ndarray:
+        """A map of these values, (dimensions + 1, k), as one of standardised states."""
+        return linear if self.basis is None else np.vstack([self.basis @ linear[:-1], linear[-1]])
+
     def on_states(self, linear: np.ndarray) -> np.ndarray:
-        """A map of the components, (dimensions + 1, k), as one of the states, (hidden + 1, k)."""
-        matrix = self.basis @ linear[:-1]
+        """The same map as one of the states themselves, (hidden + 1, k)."""
+        matrix = self.on_standardised(linear)[:-1] / self.scaling[1, :, None]
         return np.vstack([matrix, linear[-1] - self.scaling[0] @ matrix]).astype(np.float32)
+
+
+def _chunks(states: np.ndarray, scaling: np.ndarray) -> Iterator[np.ndarray]:
+    """The standardised states in float32, a few thousand words at a time."""
+    for first in range(0, len(states), _WORDS_AT_ONCE):
+        yield (states[first : first + _WORDS_AT_ONCE].astype(np.float32) - scaling[0]) / scaling[1]
+
+
+def _scaling(states: np.ndarray) -> np.ndarray:
+    """The deviations are drawn towards their mean, which matters only for a handful of words."""
+    mean = states.mean(axis=0, dtype=np.float64)
+    centring = np.array([mean, np.ones_like(mean)], np.float32)
+    squares = np.sum([np.square(chunk).sum(axis=0) for chunk in _chunks(states, centring)], axis=0)
+    variance = (squares + np.median(squares) / len(states) + 0.01) / len(states)
+    return np.array([mean, np.sqrt(variance) + 1e-3], np.float32)
 
 
 @dataclass(frozen=True)
@@ -78,9 +76,8 @@ class Corpus:
 
     texts: list[Text]
     languages: np.ndarray  # (sentences,) numbers
-    links: list[np.ndarray]  # (words, words) for each sentence
-    states: Spool
-    inputs: Spool  # layer 0
+    links: list[np.ndarray]  # (words, words) for each sentence, if the pass read any
+    states: dict[Layers, np.ndarray]  # (words, hidden) in float16, for each mix of layers
 
     @cached_property
     def sizes(self) -> np.ndarray:
@@ -100,31 +97,46 @@ class Corpus:
         return np.concatenate([np.arange(size) for size in self.sizes])
 
     @cached_property
-    def _language_of_word(self) -> np.ndarray:
+    def language_of_word(self) -> np.ndarray:
         return np.repeat(self.languages, self.sizes)
 
     def language_sum(self, values: np.ndarray) -> np.ndarray:
         """For each word, the sum of `values` over all the words of its language."""
-        return np.bincount(self._language_of_word, values)[self._language_of_word]
+        return np.bincount(self.language_of_word, values)[self.language_of_word]
 
     def language_mean(self, values: np.ndarray, weights: np.ndarray) -> np.ndarray:
         return self.language_sum(values * weights) / (self.language_sum(weights) + 1e-9)
 
+    def among(self, sentences: np.ndarray) -> "Corpus":
+        """The sentences where this (sentences,) mask is true, with their states in memory."""
+        numbers, words = np.flatnonzero(sentences), np.repeat(sentences, self.sizes)
+        return Corpus(
+            [self.texts[number] for number in numbers],
+            self.languages[sentences],
+            [self.links[number] for number in numbers],
+            {mix: states[words] for mix, states in self.states.items()},
+        )
+
 
 @contextmanager
 def measured_corpus(
-    encoder: Encoder, runner: Runner, sample: Sample, evidence: Evidence
+    encoder: Encoder,
+    runner: Runner,
+    sentences: Sequence[Text],
+    languages: np.ndarray,
+    evidence: Evidence,
 ) -> Iterator[Corpus]:
     """Run the model as any run does: cached, and on the runner's device or cluster."""
-    texts = sample.texts
+    texts = list(sentences)
     starts = np.cumsum([0, *(len(visible(text)) for text in texts)])
     links = [np.empty(0)] * len(texts)
-    with TemporaryFile() as first, TemporaryFile() as second:
-        states, inputs = (Spool(file, starts[-1], encoder.hidden) for file in (first, second))
+    with TemporaryFile() as file:
+        shape = (len(evidence.mixes), int(starts[-1]), encoder.hidden)
+        states = np.memmap(file, np.float16, "w+", shape=shape)
         for places, shown, measured in run_passes(
             encoder,
             [evidence],
-            list(texts),
+            sentences,
             cache=runner.open_cache(),
             progress=runner.verbose,
             executor=runner.executor,
@@ -133,7 +145,7 @@ def measured_corpus(
             if not all(np.isfinite(values).all() for values in arrays.values()):
                 raise ProbeError(f"The model's states are not finite for {' '.join(shown)!r}.")
             for place in places:
-                texts[place], links[place] = shown, arrays["links"].copy()
-                states.write(starts[place], arrays["states"])
-                inputs.write(starts[place], arrays["inputs"])
-        yield Corpus(texts, sample.language_numbers, links, states, inputs)
+                texts[place], links[place] = shown, np.array(arrays.get("links", ()))
+                states[:, starts[place] : starts[place + 1]] = arrays["states"].swapaxes(0, 1)
+        by_mix = dict(zip(evidence.mixes, np.asarray(states), strict=True))
+        yield Corpus(texts, languages, links, by_mix)

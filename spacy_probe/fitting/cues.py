@@ -10,8 +10,9 @@ import numpy as np
 
 from ..common.matrices import closeness, off_diagonal, offsets, row_shares
 from ..methods.fitted.teacher import Cues, Teacher, cosines, word_classes
-from .corpus import Corpus, Reduced
+from .corpus import Corpus, Inputs
 from .counts import Counts
+from .recipe import SELF_TRAINING
 
 _SMOOTHING = 0.5  # the ridge penalty, beside a mean variance of 1
 _EXACT = 0.01  # that for a language's own cues, which are not noisy
@@ -49,7 +50,14 @@ class _Regression:
         return (values - mean) / deviation
 
 
-def fit_teacher(corpus: Corpus, reduced: Reduced, weights: Mapping[str, float]) -> Teacher:
+def teacher_scores(teacher: Teacher, corpus: Corpus, states: np.ndarray) -> list[np.ndarray]:
+    sentences = zip(corpus.spans, corpus.links, corpus.texts, strict=True)
+    return [teacher.scores(states[span], links, text) for span, links, text in sentences]
+
+
+def fit_teacher(corpus: Corpus, states: np.ndarray, weights: Mapping[str, float]) -> Teacher:
+    """`states` is (words, hidden), from the layers whose attention gave the corpus's links."""
+    reduced = Inputs.reduced(states, SELF_TRAINING.for_words(len(states)).dimensions)
     fit, counts, is_word = _Regression(reduced.values), Counts.of(corpus), ~corpus.punctuation
     log_count = fit.smooth("log_count", counts.log_count, is_word)
     fit.standardise("common", fit.smooth("common", counts.log_count, is_word), is_word)

@@ -1,6 +1,6 @@
-"""From a sample and a model to the weights of a probe and its controls."""
+"""From a sample and a model to the weights of probes and their controls."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,134 +10,147 @@ import torch
 from tqdm.auto import tqdm
 
 from ..common.impact import Impact
-from ..common.matrices import floored_log
 from ..common.words import Text, sentence_digests, visible
 from ..compute.runner import Runner
-from ..methods.base import require_index
 from ..methods.fitted import Weights
-from ..methods.fitted.passes import Evidence, middle_layers
+from ..methods.fitted.passes import INPUTS, KeptEvidence, Layers, middle_layers
 from ..methods.fitted.weights import (
     FROM_PRIORS,
     ON_INPUTS,
-    SCALING,
     SEEN,
     STUDENT,
     TEACHER,
+    TEACHER_SCALING,
 )
 from ..models import Encoder
-from .corpus import Corpus, Reduced, measured_corpus
+from . import recipe
+from .corpus import Corpus, measured_corpus
 from .counts import no_model_scores
-from .cues import fit_teacher
-from .recipe import CAUSAL, MASKED, SELF_TRAINING, SUPERVISED, Schedule
+from .cues import fit_teacher, teacher_scores
 from .sample import Sample
-from .training import Student, self_train
+from .self_training import self_train
+from .supervised import fit_to_gold
+from .targets import LabelSet, gold_targets
+
+Record = dict[str, Any]
 
 
 class Lessons(NamedTuple):
     """Another probe's matrices for the sample's sentences, in place of the model's own teacher."""
 
-    model: str
+    record: Record  # that probe's
     impacts: Sequence[Impact]
 
     def scores(self, texts: Sequence[Text]) -> list[np.ndarray]:
         """Log scores over the visible words, with the root's on the diagonal."""
-        scores = []
-        for shown, impact in zip(map(visible, texts), self.impacts, strict=True):
-            roots = np.ones(len(impact.matrix)) if impact.start is None else impact.start
-            arcs = (impact.matrix + np.diag(roots))[np.ix_(shown, shown)]
-            scores.append(floored_log(arcs).astype(np.float32))
-        return scores
+        pairs = zip(self.impacts, texts, strict=True)
+        return [one.among(visible(text)).log_scores().astype(np.float32) for one, text in pairs]
+
+
+class Fit(NamedTuple):
+    """What to fit: one probe for each mix of layers."""
+
+    sample: Sample
+    mixes: Sequence[Layers]
+    lessons: Lessons | None = None
+    start: Weights | None = None
+    hidden_layer: int = 0  # its width; only for gold trees, and with no start
+    controls: bool = True
+
+
+class _Outcome(NamedTuple):
+    """One probe with its controls, and what its record says of them."""
+
+    arrays: dict[str, np.ndarray]
+    settings: Record
+    record: Record
 
 
 @torch.inference_mode(False)  # which also turns gradients on, whatever the caller has set
 def fit_weights(
-    encoder: Encoder,
-    runner: Runner,
-    model: Mapping[str, Any],
-    sample: Sample,
-    layers: Sequence[int] | None = None,
-    lessons: Lessons | None = None,
-) -> Weights:
-    """`model` holds the settings that the encoder was opened with, for the record."""
-    evidence = Evidence(_layers(layers, encoder))
-    schedule = SUPERVISED if sample.gold else SELF_TRAINING.for_words(sum(map(len, sample.texts)))
-    settings = asdict(schedule)
-    settings |= {"layers": list(evidence.layers), "seed": sample.seed}
-    settings |= {"max_words": sample.max_words, "precision": encoder.precision}
-    rounds = 2 if sample.gold else 3 * schedule.rounds
-    with (
-        measured_corpus(encoder, runner, sample, evidence) as corpus,
-        tqdm(total=rounds, desc="Fitting", unit="round", disable=not runner.verbose) as bar,
-    ):
-        if sample.gold:
-            trees = [np.asarray(sentence.heads) for sentence in sample.sentences]
-            arrays = _supervised(corpus, trees, sample.seed, bar.update)
-            arrays[SEEN] = np.sort(sentence_digests(corpus.texts))
-        else:
-            terms = CAUSAL if encoder.causal else MASKED
-            settings |= {} if lessons else {"teacher_weights": terms}
-            borrowed = lessons.scores(sample.texts) if lessons else None
-            arrays = _self_trained(corpus, schedule, terms, borrowed, sample.seed, bar.update)
+    encoder: Encoder, runner: Runner, model: Mapping[str, Any], fit: Fit
+) -> list[Weights]:
+    """`model` holds the settings that the encoder was opened with, for the record.
+
+    All probes come from one pass, and share one teacher, whichever layers they read.
+    """
+    sample, taught_at = fit.sample, middle_layers(encoder.layers)
+    has_teacher = not (sample.gold or fit.lessons)
+    mixes = sorted({INPUTS, *fit.mixes, *[taught_at] * has_teacher})
+    evidence = KeptEvidence(tuple(mixes), taught_at if has_teacher else ())
     record = {
         "model": _findable(model),
         "model_sketch": encoder.checkpoint.sketch,
         "fitted_to_gold": sample.gold,
-        "teacher": lessons.model if lessons else None,
+        "teacher": fit.lessons.record["model"]["name"] if fit.lessons else None,
+        "start": fit.start.record if fit.start else None,
         "data": sample.describe(),
-        "settings": settings,
     }
-    return Weights.of(record, arrays)
-
-
-def _self_trained(
-    corpus: Corpus,
-    schedule: Schedule,
-    weights: Mapping[str, float],
-    borrowed: Sequence[np.ndarray] | None,
-    seed: int,
-    after_round: Callable[[], object],
-) -> dict[str, np.ndarray]:
-    """The teacher is made of the model's own signals, unless its scores are `borrowed`."""
-
-    def taught(states: Reduced, scores: Sequence[np.ndarray]) -> np.ndarray:
-        student = Student(corpus, states, schedule, seed)
-        self_train(student, scores, after_round)
-        return student.on_states()
-
-    reduced = Reduced.of(corpus.states, schedule.dimensions)
-    arrays, scores = {}, borrowed
-    if scores is None:
-        teacher = fit_teacher(corpus, reduced, weights)
-        arrays = {TEACHER: teacher.readout, SCALING: teacher.scaling}
-        scores = [
-            teacher.scores(corpus.states.read(span), links, text)
-            for span, links, text in zip(corpus.spans, corpus.links, corpus.texts, strict=True)
+    settings = {"seed": sample.seed, "max_words": sample.max_words, "precision": encoder.precision}
+    settings |= {"teacher_layers": list(taught_at)}
+    with measured_corpus(
+        encoder, runner, sample.texts, sample.language_numbers, evidence
+    ) as corpus:
+        outcomes = _supervised(corpus, fit) if sample.gold else _self_trained(corpus, fit, encoder)
+        shown = tqdm(outcomes, "Fitting", len(fit.mixes), unit="probe", disable=not runner.verbose)
+        return [
+            Weights.of(
+                record | own.record | {"settings": settings | own.settings | {"layers": [*mix]}},
+                own.arrays,
+            )
+            for own, mix in zip(shown, fit.mixes, strict=True)
         ]
-    arrays[STUDENT] = taught(reduced, scores)
-    arrays[FROM_PRIORS] = taught(reduced, no_model_scores(corpus))
-    del reduced
-    arrays[ON_INPUTS] = taught(Reduced.of(corpus.inputs, schedule.dimensions), scores)
-    return arrays
 
 
-def _supervised(
-    corpus: Corpus, trees: Sequence[np.ndarray], seed: int, after_round: Callable[[], object]
-) -> dict[str, np.ndarray]:
-    arrays = {}
-    for name, states in {STUDENT: corpus.states, ON_INPUTS: corpus.inputs}.items():
-        student = Student(corpus, Reduced.of(states, SUPERVISED.dimensions), SUPERVISED, seed)
-        student.train(trees)
-        arrays[name] = student.on_states()
-        after_round()
-    return arrays
+def _supervised(corpus: Corpus, fit: Fit) -> Iterator[_Outcome]:
+    start, sample = fit.start, fit.sample
+    known = LabelSet(*(start.record.get(key, ()) for key in LabelSet._fields if start))
+    # Treebanks do not agree on subtypes, so they are learnt from one language only.
+    targets, labels = gold_targets(sample.sentences, known, subtypes=len(sample.languages) == 1)
+    schedule = recipe.for_gold(bool(start and start.gold), fit.hidden_layer)
+
+    def trained(part: str, mix: Layers) -> dict[str, np.ndarray]:
+        first = start.readouts[part] if start else None
+        states = corpus.states[mix]
+        return fit_to_gold(corpus, states, targets, labels, schedule, sample.seed, first).arrays(
+            part
+        )
+
+    seen = sentence_digests(corpus.texts)
+    seen = np.union1d(seen, start.arrays.get(SEEN, seen) if start else seen)
+    shared = (trained(ON_INPUTS, INPUTS) if fit.controls else {}) | {SEEN: seen}
+    record = labels._asdict() | {"decoder": recipe.GOLD_DECODER, "tuning": recipe.GOLD_TUNING}
+    for mix in fit.mixes:
+        yield _Outcome(trained(STUDENT, mix) | shared, asdict(schedule), record)
 
 
-def _layers(layers: Sequence[int] | None, encoder: Encoder) -> tuple[int, ...]:
-    if not layers:
-        return middle_layers(encoder.layers)
-    for layer in layers:
-        require_index("layer", layer, 1, encoder.layers, encoder)
-    return tuple(sorted({layer % (encoder.layers + 1) for layer in layers}))
+def _self_trained(corpus: Corpus, fit: Fit, encoder: Encoder) -> Iterator[_Outcome]:
+    schedule = recipe.SELF_TRAINING.for_words(int(corpus.sizes.sum()))
+    settings, shared = asdict(schedule), {}
+    if fit.lessons:
+        scores, tuning = fit.lessons.scores(fit.sample.texts), fit.lessons.record["tuning"]
+    else:
+        terms, tuning = recipe.teacher_weights(encoder.causal)
+        states = corpus.states[middle_layers(encoder.layers)]
+        teacher = fit_teacher(corpus, states, terms)
+        scores = teacher_scores(teacher, corpus, states)
+        shared = {TEACHER: teacher.readout, TEACHER_SCALING: teacher.scaling}
+        settings["teacher_weights"] = terms
+
+    def trained(part: str, mix: Layers, taught: Sequence[np.ndarray]) -> dict[str, np.ndarray]:
+        return self_train(corpus, corpus.states[mix], taught, schedule, fit.sample.seed).arrays(
+            part
+        )
+
+    teachers = {STUDENT: scores}
+    if fit.controls:
+        shared |= trained(ON_INPUTS, INPUTS, scores)
+        teachers[FROM_PRIORS] = no_model_scores(corpus)
+    for mix in fit.mixes:
+        arrays = dict(shared)
+        for part, taught in teachers.items():
+            arrays |= trained(part, mix, taught)
+        yield _Outcome(arrays, settings, {"decoder": recipe.DECODER, "tuning": tuning})
 
 
 def _findable(model: Mapping[str, Any]) -> dict[str, Any]:

@@ -14,6 +14,9 @@ class Schedule:
     learning_rate: float = 0.0012
     weight_decay: float = 0.1
     dropout: float = 0.2
+    shared_dropout: bool = False  # whether all words of a sentence lose the same dimensions
+    hidden_layer: int = 0
+    temperature: float = 1.0  # divides the finished probe's arc scores, to calibrate them
 
     def for_words(self, words: int) -> "Schedule":
         """On little text, a student of full size would learn its teacher's mistakes by heart."""
@@ -22,8 +25,24 @@ class Schedule:
 
 SELF_TRAINING = Schedule()
 SUPERVISED = Schedule(
-    dimensions=768, rank=32, rounds=1, epochs=10, least_steps=300, learning_rate=0.002, dropout=0.3
-)
+    rank=32, rounds=1, epochs=6, least_steps=300, learning_rate=0.002, dropout=0.3,
+    shared_dropout=True, temperature=1.5,
+)  # fmt: skip
+CONTINUED = replace(SUPERVISED, epochs=10, least_steps=30, learning_rate=0.0007, batch_words=256)
+DECODER = {"@probe_decoders": "rooted_eisner", "final_punctuation": True}
+GOLD_DECODER = {"@probe_decoders": "rooted_eisner"}
+GOLD_TUNING = {"settings": 0, "files": []}
+
+
+def for_gold(continued: bool, hidden_layer: int) -> Schedule:
+    return CONTINUED if continued else replace(SUPERVISED, hidden_layer=hidden_layer)
+
+
+def teacher_weights(causal: bool) -> tuple[dict[str, float], dict]:
+    names = "de_gsd en_ewt es_gsd fa_seraji ja_gsd ko_gsd ru_gsd tr_boun zh_gsd"
+    files = [f"{name}-dev-r2.9.conllu" for name in names.split()]
+    return CAUSAL if causal else MASKED, {"settings": 25, "files": files}
+
 
 # The weights of the teacher's terms: one set for every language and masked model.
 MASKED = {

@@ -14,6 +14,7 @@ from ..errors import ProbeError, require_positive
 from ..treebank import Sentence, Treebank
 
 SHORTEST, LONGEST = 2, 60  # words in a sentence; longer ones cost much and teach little
+LONGEST_GOLD = 250  # a corrected tree is too precious to leave out, up to here
 MAX_WORDS = 100_000  # by default; it bounds a fit's time and memory
 LEAST_WORDS = 1000
 LEAST_PER_LANGUAGE = 300  # below this, counts say little about function words and word order
@@ -39,18 +40,22 @@ class Sample:
         usable: dict[str, dict[tuple[str, ...], Sentence]] = defaultdict(dict)
         for treebank in treebanks:
             distinct = usable[treebank.path if treebank.lang == "xx" else treebank.lang]
-            for sentence in (treebank.require_heads() if gold else treebank).sentences:
-                # The model is shown no blank word, so a tree that has one cannot be learnt.
-                shown = len(visible(sentence.words))
-                if SHORTEST <= shown <= LONGEST and not (gold and shown < len(sentence.words)):
-                    distinct.setdefault(sentence.written.words, sentence)
+            for sentence in filter(_is_learnable if gold else _is_readable, treebank.sentences):
+                distinct.setdefault(sentence.written.words, sentence)
         languages = {name: list(distinct.values()) for name, distinct in usable.items()}
-        _require_enough(languages, max_words)
+        if not gold:
+            _require_enough(languages, max_words)
         room, by_size = max_words, sorted(languages, key=lambda name: _count(languages[name]))
         for done, name in enumerate(by_size):
             languages[name] = _at_most(languages[name], room // (len(by_size) - done), seed)
             room -= _count(languages[name])
-        return cls(languages, gold, seed, max_words)
+        if not any(languages.values()):
+            files = ", ".join(treebank.path for treebank in treebanks) or "no input"
+            raise ProbeError(
+                f"There is no tree to fit to in {files}: no sentence has a head for every word,"
+                f" and at most {min(LONGEST_GOLD, max_words)} words."
+            )
+        return cls({name: own for name, own in languages.items() if own}, gold, seed, max_words)
 
     @property
     def sentences(self) -> list[Sentence]:
@@ -76,6 +81,16 @@ class Sample:
                 {"language": Path(name).name, "files": files, **sizes, "words_sha256": checksum}
             )
         return described
+
+
+def _is_readable(sentence: Sentence) -> bool:
+    return SHORTEST <= len(visible(sentence.words)) <= LONGEST
+
+
+def _is_learnable(sentence: Sentence) -> bool:
+    """The model is shown no blank word, so a tree that has one cannot be learnt."""
+    words = sentence.words
+    return sentence.heads is not None and len(visible(words)) == len(words) <= LONGEST_GOLD
 
 
 def _count(sentences: list[Sentence]) -> int:

@@ -1,6 +1,6 @@
 """Training a student on trees: gold ones, or those that it decodes together with its teacher."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -8,12 +8,13 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from ..decoders.chart import best_projective
-from ..methods.fitted.student import arc_scores, width
-from .corpus import Corpus, Reduced
+from ..methods.fitted.readout import Readout, arc_scores, mapped
+from .corpus import Corpus, Inputs
 from .recipe import Schedule
+from .targets import Targets
 
 _MASKED = -1e4
+_WARM_UP = 0.02  # the share of a round's steps in which the learning rate rises
 
 
 class _Batch(NamedTuple):
@@ -25,31 +26,37 @@ class _Batch(NamedTuple):
 
 
 class Student:
-    """A linear map of the reduced states, which `arc_scores` reads."""
+    """A `Readout` in training. Its maps read the `inputs`, so it has no scaling of its own."""
 
-    def __init__(self, corpus: Corpus, reduced: Reduced, schedule: Schedule, seed: int) -> None:
-        self.corpus, self.reduced, self.schedule = corpus, reduced, schedule
-        self.states = torch.from_numpy(reduced.values)
+    def __init__(
+        self,
+        corpus: Corpus,
+        inputs: Inputs,
+        start: Readout,
+        schedule: Schedule,
+        random: torch.Generator,
+    ) -> None:
+        self.corpus, self.inputs, self.schedule, self.random = corpus, inputs, schedule, random
+        self.values = torch.from_numpy(inputs.values)
         self.batches = list(_batches(corpus, schedule.batch_words))
-        self.random = torch.Generator().manual_seed(seed)
-        dimensions = self.states.shape[1]
-        start = torch.randn(dimensions, width(schedule.rank), generator=self.random)
-        self.matrix = (0.15 * start / dimensions**0.5).requires_grad_()
-        self.bias = torch.zeros(width(schedule.rank), requires_grad=True)
+        maps = start._replace(scaling=None).maps()
+        self.readout = Readout(
+            **{name: each.clone().requires_grad_() for name, each in maps.items()}
+        )
 
-    def train(self, trees: Sequence[np.ndarray]) -> None:
-        """One round. Heads count from 1, with 0 for the root. The learning rate falls to zero."""
-        schedule, heads = self.schedule, np.concatenate(trees)
-        targets = torch.from_numpy(np.where(heads == 0, self.corpus.positions, heads - 1))
+    def train(self, targets: Targets) -> None:
+        """One round, in which the learning rate falls to zero."""
+        schedule = self.schedule
         optimiser = torch.optim.AdamW(
-            [self.matrix, self.bias], weight_decay=schedule.weight_decay, fused=True
+            self.readout.maps().values(), weight_decay=schedule.weight_decay, fused=True
         )
         epochs = max(schedule.epochs, -(-schedule.least_steps // len(self.batches)))
         order = torch.cat(
             [torch.randperm(len(self.batches), generator=self.random) for _ in range(epochs)]
         )
         for step, number in enumerate(order.tolist()):
-            optimiser.param_groups[0]["lr"] = schedule.learning_rate * (1 - step / len(order))
+            share = min(1 - step / len(order), (step + 1) / len(order) / _WARM_UP)
+            optimiser.param_groups[0]["lr"] = schedule.learning_rate * share
             optimiser.zero_grad()
             self._loss(self.batches[number], targets).backward()
             optimiser.step()
@@ -59,49 +66,46 @@ class Student:
         """Each sentence's (words, words) log probabilities, with the root's on the diagonal."""
         found = {}
         for batch in self.batches:
-            padded = self._scores(batch, self.states[batch.words].float()).log_softmax(-1).numpy()
+            features = self.readout.features(self.values[batch.words].float())
+            padded = self._arc_scores(batch, features).log_softmax(-1).numpy()
             for sentence, scores in zip(batch.sentences, padded, strict=True):
                 size = self.corpus.sizes[sentence]
                 found[sentence] = scores[:size, :size]
         return [found[sentence] for sentence in range(len(found))]
 
-    def on_states(self) -> np.ndarray:
-        """(hidden + 1, width), as the probe's folder stores it."""
-        linear = torch.vstack([self.matrix, self.bias]).detach().numpy()
-        return self.reduced.on_states(linear).astype(np.float16)
+    def finished(self) -> Readout:
+        """The readout of the model's own states."""
+        maps = {name: each.detach().clone() for name, each in self.readout.maps().items()}
+        maps["arcs"] = torch.from_numpy(self.inputs.on_standardised(maps["arcs"].numpy()))
+        return Readout(**maps, scaling=torch.from_numpy(self.inputs.scaling))
 
-    def _scores(self, batch: _Batch, states: Tensor) -> Tensor:
-        scores = arc_scores(states @ self.matrix + self.bias)
+    def _arc_scores(self, batch: _Batch, features: Tensor) -> Tensor:
+        scores = arc_scores(mapped(features, self.readout.arcs))
         return scores.masked_fill(~batch.present[:, None], _MASKED)
 
-    def _loss(self, batch: _Batch, targets: Tensor) -> Tensor:
-        """The cross-entropy of each word's head, and of each sentence's root among its words."""
-        states, dropout = self.states[batch.words].float(), self.schedule.dropout
-        kept = torch.rand(states.shape, generator=self.random) >= dropout
-        scores, heads = self._scores(batch, states * kept / (1 - dropout)), targets[batch.words]
-        of_heads = F.cross_entropy(scores[batch.present], heads[batch.present], reduction="sum")
+    def _dropped(self, values: Tensor) -> Tensor:
+        dropout = self.schedule.dropout
+        shape = (len(values), 1, values.shape[-1]) if self.schedule.shared_dropout else values.shape
+        return values * ((torch.rand(shape, generator=self.random) >= dropout) / (1 - dropout))
+
+    def _loss(self, batch: _Batch, targets: Targets) -> Tensor:
+        """The cross-entropy of each word's head and labels, and of each sentence's root."""
+        features = self.readout.features(self.values[batch.words].float(), self._dropped)
+        scores, heads = self._arc_scores(batch, features), targets.heads[batch.words]
+        loss = F.cross_entropy(scores[batch.present], heads[batch.present], reduction="sum")
         is_root = batch.present & (heads == torch.arange(heads.shape[1]))
-        of_roots = -scores.diagonal(0, 1, 2).log_softmax(-1)[is_root].sum()
-        return (of_heads + of_roots) / self.schedule.batch_words
-
-
-def self_train(
-    student: Student, teacher: Sequence[np.ndarray], after_round: Callable[[], object]
-) -> None:
-    """The teacher keeps its say in every round, since a student alone drifts."""
-    for done in range(student.schedule.rounds):
-        scores = [*map(np.add, teacher, student.scores())] if done else teacher
-        student.train(_trees(student.corpus, scores))
-        after_round()
-
-
-def _trees(corpus: Corpus, scores: Sequence[np.ndarray]) -> list[np.ndarray]:
-    """The best projective trees. A closing mark that heads nothing hangs on the root."""
-    trees = best_projective(scores)
-    for heads, span in zip(trees, corpus.spans, strict=True):
-        if corpus.punctuation[span][-1] and len(heads) not in heads:
-            heads[-1] = heads.argmin() + 1
-    return trees
+        loss = loss - scores.diagonal(0, 1, 2).log_softmax(-1)[is_root].sum()
+        words = batch.words[batch.present]
+        if targets.upos is not None and self.readout.upos is not None:
+            upos = mapped(features, self.readout.upos)[batch.present]
+            loss = loss + F.cross_entropy(upos, targets.upos[words], reduction="sum")
+        if targets.relations is not None:
+            row_starts = heads.shape[1] * torch.arange(len(heads))[:, None]
+            places = (row_starts + heads * batch.present).flatten()
+            relations = self.readout.relation_scores(features.flatten(0, 1), places)
+            present = relations[batch.present.flatten()]
+            loss = loss + F.cross_entropy(present, targets.relations[words], reduction="sum")
+        return loss / self.schedule.batch_words
 
 
 def _batches(corpus: Corpus, words: int) -> Iterator[_Batch]:
@@ -113,3 +117,9 @@ def _batches(corpus: Corpus, words: int) -> Iterator[_Batch]:
         starts = np.array([corpus.spans[sentence].start for sentence in sentences])
         places = (starts[:, None] + np.arange(longest)) * present
         yield _Batch(sentences, torch.from_numpy(places), torch.from_numpy(present))
+
+
+def random_map(inputs: int, outputs: int, random: torch.Generator, size: float = 0.15) -> Tensor:
+    """(inputs + 1, outputs), with no bias. Inputs of unit variance give outputs of `size`."""
+    matrix = size * torch.randn(inputs, outputs, generator=random) / inputs**0.5
+    return torch.vstack([matrix, torch.zeros(outputs)])

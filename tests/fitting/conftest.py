@@ -4,7 +4,7 @@ import pytest
 from grammar import write_treebank
 
 import spacy_probe
-from spacy_probe.fitting import probes
+from spacy_probe.fitting import recipe
 
 
 @pytest.fixture(scope="session")
@@ -31,7 +31,7 @@ def ceiling(text, tiny_folder, tmp_path_factory, cli):
 def quick_fit(monkeypatch, tiny_folder):
     """`fit` with few steps, for tests that do not look at the trees."""
     monkeypatch.setattr(
-        probes, "SELF_TRAINING", replace(probes.SELF_TRAINING, rounds=2, least_steps=1)
+        recipe, "SELF_TRAINING", replace(recipe.SELF_TRAINING, rounds=2, least_steps=1)
     )
 
     def fit(inputs, output=None, **options):

@@ -4,24 +4,27 @@ from collections import Counter
 
 import numpy as np
 import pytest
+import torch
 from grammar import sentences
 
 from spacy_probe import Probe, Runner
 from spacy_probe.decoders.chart import best_projective
 from spacy_probe.fitting import recipe
-from spacy_probe.fitting.corpus import Reduced, measured_corpus
+from spacy_probe.fitting.corpus import Inputs, measured_corpus
 from spacy_probe.fitting.counts import Counts
 from spacy_probe.fitting.cues import fit_teacher
 from spacy_probe.fitting.sample import Sample
-from spacy_probe.fitting.training import Student, self_train
-from spacy_probe.methods.fitted.passes import Evidence
+from spacy_probe.fitting.self_training import self_train
+from spacy_probe.methods.fitted.passes import KeptEvidence
+from spacy_probe.methods.fitted.readout import arc_scores, mapped
 
 
 @pytest.fixture(scope="module")
 def corpus(tiny_folder):
     sample = Sample({"forward": sentences(150), "mirrored": sentences(100, mirrored=True)})
     probe = Probe.of("en", Runner(verbose=False), model=tiny_folder)
-    with measured_corpus(probe.encoder, probe.runner, sample, Evidence((2,))) as corpus:
+    evidence, numbers = KeptEvidence(((2,),), linked=(2,)), sample.language_numbers
+    with measured_corpus(probe.encoder, probe.runner, sample.texts, numbers, evidence) as corpus:
         yield corpus
 
 
@@ -34,8 +37,8 @@ def test_counts_are_by_language_and_scaled_to_its_size(corpus):
 
 
 def test_the_teacher_reads_word_order_and_function_words_off_an_unmarked_sentence(corpus):
-    teacher = fit_teacher(corpus, Reduced.of(corpus.states, 128), recipe.MASKED)
-    cues = [teacher.read(corpus.states.read(span))[0] for span in corpus.spans]
+    teacher = fit_teacher(corpus, corpus.states[2,], recipe.MASKED)
+    cues = [teacher.read(corpus.states[2,][span])[0] for span in corpus.spans]
     sides = np.array([each.prepositions.mean() for each in cues])
     assert (sides[:150] > 0).mean() > 0.8 and (sides[150:] < 0).mean() > 0.8
     commonest = [
@@ -45,9 +48,9 @@ def test_the_teacher_reads_word_order_and_function_words_off_an_unmarked_sentenc
 
 
 def test_a_map_of_the_components_is_the_same_map_of_the_states(corpus):
-    reduced = Reduced.of(corpus.states, 16)
+    reduced = Inputs.reduced(corpus.states[2,], 16)
     linear = np.random.default_rng(0).normal(size=(17, 3))
-    matrix, states = reduced.on_states(linear), corpus.states.read(slice(0, 50))
+    matrix, states = reduced.on_states(linear), corpus.states[2,][:50]
     expected = reduced.values[:50] @ linear[:-1] + linear[-1]
     assert states @ matrix[:-1] + matrix[-1] == pytest.approx(expected, abs=0.02)
 
@@ -63,6 +66,7 @@ def test_self_training_recovers_the_trees_behind_a_noisy_teacher(corpus):
     def uas(scores):
         return (np.concatenate(best_projective(scores)) == np.concatenate(gold)).mean()
 
-    student = Student(corpus, Reduced.of(corpus.states, 112), recipe.SELF_TRAINING, seed=0)
-    self_train(student, teacher, lambda: None)
-    assert uas(teacher) < 0.6 and uas(student.scores()) > uas(teacher) + 0.2
+    readout = self_train(corpus, corpus.states[2,], teacher, recipe.SELF_TRAINING, seed=0)
+    values = mapped(readout.standardised(torch.tensor(corpus.states[2,]).float()), readout.arcs)
+    learnt = [arc_scores(values[span]).numpy() for span in corpus.spans]
+    assert uas(teacher) < 0.6 and uas(learnt) > uas(teacher) + 0.2

@@ -11,7 +11,7 @@ from toys import save_toy
 from spacy_probe import Probe, ProbeError, Runner
 from spacy_probe.compute.jobs import in_process
 from spacy_probe.fitting.sample import Sample
-from spacy_probe.methods.fitted import Fitted, Weights
+from spacy_probe.methods.fitted import Weights
 from spacy_probe.treebank import Treebank, to_conllu
 
 UNSEEN = sentences(40, seed=1)
@@ -40,9 +40,13 @@ def test_the_student_follows_its_own_teacher_on_unseen_sentences(fitted):
 def test_the_ceiling_learns_the_grammar_and_knows_its_sentences(ceiling):
     assert uas(probe_of(ceiling)) > 0.95
     weights, seen = Weights.load(ceiling), sentences(1)[0].words
-    assert weights.gold and list(Fitted(ceiling).controls()) == ["same fit on layer 0"]
+    assert weights.gold and list(probe_of(ceiling).controls()) == ["same fit on layer 0"]
     retyped = [seen[0].upper(), *seen[1:-2], seen[-2] + seen[-1]]
-    assert weights.was_fitted_to([seen, retyped, UNSEEN[0].words]).tolist() == [True, True, False]
+    assert probe_of(ceiling).has_seen([seen, retyped, UNSEEN[0].words]).tolist() == [
+        True,
+        True,
+        False,
+    ]
 
 
 def test_each_control_is_a_parser_of_its_own(fitted):
@@ -62,7 +66,7 @@ def test_only_the_words_and_the_seed_matter(quick_fit, text, tmp_path):
     (tmp_path / text.name).write_text(to_conllu(bare))
     (tmp_path / "plain.txt").write_text("\n".join(" ".join(each.words) for each in bare))
     weights = quick_fit(text)
-    assert not weights.gold and not weights.was_fitted_to([bare[0].words]).any()
+    assert not weights.gold and "seen" not in weights.arrays
     assert quick_fit(tmp_path / text.name).files() == weights.files()
     assert quick_fit(tmp_path / "plain.txt", lang="en").record["data"] == [
         weights.record["data"][0] | {"files": ["plain.txt"]}
@@ -104,7 +108,7 @@ def test_a_borrowed_teacher_is_named_and_may_not_know_gold(
     weights = quick_fit(text, tmp_path / "probe", teacher=tmp_path / "teacher", **options)
     assert weights.label.startswith("taught by tiny")
     assert weights.digest != quick_fit(text, **options).digest
-    assert "teacher" not in Fitted(tmp_path / "probe").controls()
+    assert "teacher" not in probe_of(tmp_path / "probe").controls()
     with pytest.raises(ProbeError, match="fitted to gold trees, so it cannot be a teacher"):
         quick_fit(text, teacher=ceiling, **options)
 

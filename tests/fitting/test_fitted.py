@@ -51,14 +51,20 @@ def plain_score(dependent, head, step):
 def test_probabilities_match_a_plain_loop_whatever_is_parsed_beside(
     fitted, encoder, stock, part, layer
 ):
-    matrix = np.load(fitted / "weights.npz")[part].astype(float)
+    arrays = np.load(fitted / "weights.npz")
+    matrix, (mean, deviation) = arrays[part].astype(float), arrays[f"{part}_scaling"]
     states = [stock[0].hidden_states[layer][0, pieces].mean(0).numpy() for pieces in stock[1]]
-    values = [(state - state.mean()) / state.std() @ matrix[:-1] + matrix[-1] for state in states]
-    odds = np.exp(
-        [[plain_score(a, b, j - i) for j, b in enumerate(values)] for i, a in enumerate(values)]
-    )
-    impact = measure(encoder, [Fitted(fitted, part)], [*OTHERS, WORDS]).impacts[0][-1]
-    assert_close(impact.matrix + np.diag(impact.start), odds / odds.sum(1, keepdims=True), 1e-3)
+    standardised = [((state - state.mean()) / state.std() - mean) / deviation for state in states]
+    values = [state @ matrix[:-1] + matrix[-1] for state in standardised]
+    scores = [
+        [plain_score(a, b, j - i) for j, b in enumerate(values)] for i, a in enumerate(values)
+    ]
+    temperature = json.loads((fitted / "probe.json").read_text())["settings"]["temperature"]
+    odds = np.exp(np.array(scores) / temperature)
+    probe = Probe.of("en", Runner(verbose=False), fitted=fitted, overrides={"method.part": part})
+    inside_another_method = measure(encoder, [Fitted(fitted, part)], [*OTHERS, WORDS]).impacts[0]
+    for impact in (probe.measure([*OTHERS, WORDS])[-1], inside_another_method[-1]):
+        assert_close(impact.matrix + np.diag(impact.start), odds / odds.sum(1, keepdims=True), 1e-3)
 
 
 def test_links_match_a_plain_loop(encoder, stock):
@@ -69,7 +75,7 @@ def test_links_match_a_plain_loop(encoder, stock):
         )
         local = max(np.trace(by_word, 1), np.trace(by_word, -1)) / by_word.sum()
         expected = expected + (1 - local) * by_word**2 / 4
-    evidence = Evidence((1, 2))
+    evidence = Evidence(((2,),), linked=(1, 2))
     found = {
         at[0]: got[evidence] for at, _, got in run_passes(encoder, [evidence], [WORDS, *OTHERS])
     }
@@ -82,7 +88,7 @@ def test_other_depths_take_the_same_band():
 
 def test_the_model_is_known_by_its_weights(fitted, tiny_folder, tmp_path):
     renamed = shutil.copytree(tiny_folder, tmp_path / "renamed")
-    Fitted(fitted).check(Encoder(load_checkpoint(str(renamed))))
+    measure(Encoder(load_checkpoint(str(renamed))), [Fitted(fitted)], [WORDS])
     others = (
         load_checkpoint(save_toy("bert", tmp_path / "toy")),
         load_checkpoint(TINY, random_seed=0),
@@ -99,8 +105,8 @@ def test_a_model_without_shipped_weights_is_sent_to_fit(tiny_folder):
 
 
 def test_weights_travel_as_bytes_with_their_controls(fitted, encoder):
-    travelled = Fitted("gone").holding(Weights.from_bytes(Weights.load(fitted).to_bytes()))
-    methods = [each.controls()["teacher"] for each in (Fitted(fitted), travelled)]
+    travelled = Fitted("gone", weights=Weights.from_bytes(Weights.load(fitted).to_bytes()))
+    methods = [each.resolved(encoder).controls()["teacher"] for each in (Fitted(fitted), travelled)]
     (before,), (after,) = measure(encoder, methods, [WORDS]).impacts
     assert np.array_equal(before.matrix, after.matrix)
 
@@ -116,7 +122,7 @@ def edited(**changes):
         ("probe.json", lambda content: content[:50], "is damaged"),
         ("probe.json", lambda content: b"[]", "is damaged"),
         ("probe.json", edited(settings={}), "lacks 'layers'"),
-        ("probe.json", edited(format_version=2), "in format 2.*Upgrade"),
+        ("probe.json", edited(format_version=3), "in format 3.*Upgrade"),
     ],
 )
 def test_a_damaged_or_newer_folder_is_refused(fitted, tmp_path, name, change, message):

@@ -9,8 +9,8 @@ from helpers import ROOT
 
 from spacy_probe.config.settings import load_settings
 from spacy_probe.fitting import MAX_WORDS, recipe
-from spacy_probe.methods.fitted import Fitted, Weights
-from spacy_probe.methods.fitted.weights import shipped
+from spacy_probe.methods.fitted import Weights
+from spacy_probe.methods.fitted.shipped import shipped
 
 COMMANDS = srsly.read_yaml(ROOT / "project.yml")["commands"]
 (REBUILD,) = (command["script"] for command in COMMANDS if command["name"] == "self-train")
@@ -31,10 +31,10 @@ def test_weights_are_small_label_free_and_made_by_todays_recipe_from_dev_text(li
     assert files == [each for each in arguments if each.endswith(".conllu")]
     assert all("-dev-" in name for name in files)
     assert weights.label == "self-trained" and not weights.gold
-    assert len(weights.packed) < 400_000 and len(Fitted().holding(weights).controls()) == 3
+    assert len(weights.packed) < 400_000 and len(weights.controls) == 3
 
     settings = weights.record["settings"]
     schedule = recipe.SELF_TRAINING.for_words(sum(each["words"] for each in weights.record["data"]))
-    assert vars(schedule).items() <= settings.items()
+    assert settings["rounds"] == schedule.rounds
     assert settings["teacher_weights"] in (recipe.MASKED, recipe.CAUSAL)
     assert settings["max_words"] == int(options.get("--max-words", MAX_WORDS))

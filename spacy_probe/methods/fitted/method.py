@@ -1,95 +1,101 @@
-"""The method that applies fitted weights."""
+"""The `fitted` method: how a config names a fitted probe, and its matrix inside other methods."""
 
-import copy
 import os
-from dataclasses import dataclass, field
-from typing import Self
+from dataclasses import dataclass, field, replace
 
 import numpy as np
-import torch
-from torch import Tensor
 
 from ...common.files import StrPath
 from ...common.words import Words
-from ...errors import ProbeError, require_choice
+from ...errors import require_choice
 from ...models import Encoder
 from ...registry import methods
 from ..base import Method
-from ..passes import Arrays, Measured, Passes
-from .passes import Evidence
-from .student import arc_scores
-from .weights import FROM_PRIORS, ON_INPUTS, STUDENT, TEACHER, Weights, shipped_for
-
-_CONTROLS = {
-    TEACHER: "teacher",
-    FROM_PRIORS: "same fit from no-model trees",
-    ON_INPUTS: "same fit on layer 0",
-}
+from ..combine import Composite
+from ..passes import Measured, Passes
+from .shipped import require_model, shipped_for
+from .weights import CONTROLS, SELF_TRAINED, STUDENT, SUPERVISED, Weights
 
 
 @methods.register("fitted")
 @dataclass(frozen=True)
 class Fitted(Method):
-    """Each word's probabilities of its head, by a probe that `fit` wrote; see docs/self-trained.md.
+    """Each word's probabilities of its head. As a probe's whole method, it makes a `FittedProbe`.
 
-    Without a `folder`, the weights are those that ship for the model. `part` chooses one of the
-    controls that are stored with the probe.
+    Without a `folder`, the weights are those of this `kind` that ship for the model. `part` chooses
+    one of the controls that are stored with them. Resolving the method finds the `weights`.
     """
 
     folder: StrPath | None = None
     part: str = STUDENT
-    held: Weights | None = field(default=None, init=False, repr=False, compare=False)
+    kind: str = SELF_TRAINED
+    weights: Weights | None = field(default=None, repr=False, metadata={"option": False})
 
     def __post_init__(self) -> None:
-        require_choice("part", self.part, [STUDENT, *_CONTROLS])
+        require_choice("part", self.part, [STUDENT, *CONTROLS])
+        require_choice("kind of fitted probe", self.kind, [SELF_TRAINED, SUPERVISED])
         if self.folder is not None:
             object.__setattr__(self, "folder", os.fspath(self.folder))
 
-    def holding(self, weights: Weights) -> Self:
-        """This method with these weights, whatever its folder holds."""
-        return self._but("held", weights)
+    def resolved(self, encoder: Encoder) -> Method:
+        if self.weights:
+            return self
+        found = Weights.load(self.folder) if self.folder else shipped_for(encoder, self.kind)
+        return replace(self, weights=found)
 
     @property
-    def weights(self) -> Weights:
-        """A folder is read once, on first use. Shipped weights are known once `resolved`."""
-        if self.held is None:
-            if self.folder is None:
-                raise ProbeError("Shipped weights depend on the model: call `resolved` first.")
-            object.__setattr__(self, "held", Weights.load(self.folder))
-        assert self.held is not None
-        return self.held
-
-    def resolved(self, encoder: Encoder) -> Method:
-        return self if self.held or self.folder else self.holding(shipped_for(encoder))
+    def found(self) -> Weights:
+        assert self.weights, "only a resolved method has weights"
+        return self.weights
 
     def check(self, encoder: Encoder) -> None:
-        self.weights.require_model(encoder)
-        require_choice("part of this probe", self.part, [STUDENT, *self._stored_controls()])
+        require_model(self.found, encoder)
+        require_choice("part of this probe", self.part, [STUDENT, *self.found.controls])
 
     def controls(self) -> dict[str, Method]:
-        parts = self._stored_controls() if self.part == STUDENT else []
-        return {_CONTROLS[part]: self._but("part", part) for part in parts}
+        parts = self.found.controls if self.part == STUDENT else []
+        return {CONTROLS[part]: replace(self, part=part) for part in parts}
 
     def passes(self) -> tuple[Passes, ...]:
-        return (Evidence(self.weights.layers) if self.part == TEACHER else self.weights.projection,)
+        return (self.found.evidence(self.part),)
 
     def matrix(self, measured: Measured, words: Words) -> np.ndarray:
-        return self.scores(measured[self.passes()[0]], words).softmax(dim=-1).numpy()
+        return self.found.scores(self.part, measured[self.passes()[0]], words).exp().numpy()
 
     def start_impact(self, measured: Measured, words: Words) -> np.ndarray:
         return self.matrix(measured, words).diagonal()
 
-    def scores(self, arrays: Arrays, words: Words) -> Tensor:
-        """(words, words) log odds, with the root's on the diagonal."""
-        if self.part != TEACHER:
-            return arc_scores(torch.tensor(arrays[self.part]))
-        return torch.tensor(self.weights.teacher.scores(arrays["states"], arrays["links"], words))
+    # TEMPORARY-ALIASES
+    @property
+    def held(self) -> Weights | None:
+        return self.weights
 
-    def _stored_controls(self) -> list[str]:
-        return [part for part in _CONTROLS if part in self.weights.arrays]
+    def holding(self, weights: Weights) -> "Fitted":
+        return replace(self, weights=weights)
 
-    def _but(self, name: str, value: object) -> Self:
-        """Unlike `dataclasses.replace`, this keeps the weights."""
-        other = copy.copy(self)
-        object.__setattr__(other, name, value)
-        return other
+
+def fitted_parts(method: Method) -> list[Fitted]:
+    """The fitted probes that a method is, or is made of."""
+    if isinstance(method, Composite):
+        return [part for member in method.members() for part in fitted_parts(member)]
+    return [method] if isinstance(method, Fitted) else []
+
+
+def saved_weights(resolved: Method) -> dict[str, bytes]:
+    """What a saved pipeline keeps of its fitted probes, each under its folder's name."""
+    return {_key(part): part.found.to_bytes() for part in fitted_parts(resolved)}
+
+
+def with_saved_weights(method: Method, saved: dict[str, bytes]) -> Method:
+    """The way back. A pipeline's own weights win over those in the folder, or those that ship."""
+    if isinstance(method, Composite):
+        return method.with_parts(lambda part: with_saved_weights(part, saved))
+    if isinstance(method, Fitted) and _key(method) in saved:
+        return replace(method, weights=Weights.from_bytes(saved[_key(method)]))
+    return method
+
+
+def _key(method: Fitted) -> str:
+    """Two shipped probes may serve one model, so the second goes by its kind."""
+    shipped = "" if method.kind == SELF_TRAINED else f"<{method.kind}>"
+    return str(method.folder or shipped)

@@ -1,7 +1,8 @@
-"""What a fitted probe reads of a model. Either pass stops at the highest layer that it reads."""
+"""What a fitted probe reads of a model. The pass stops at the highest layer that it reads."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import numpy as np
 import torch
@@ -10,68 +11,48 @@ from torch import Tensor
 
 from ...models import Encoder, Stack
 from ..passes import Arrays, Passes
-from ..states import word_states
+
+Layers = tuple[int, ...]
+INPUTS: Layers = (0,)
 
 _BAND = (4, 8)  # the layers above the 4th and up to the 8th of twelve
 
 
-def middle_layers(depth: int) -> tuple[int, ...]:
+def middle_layers(depth: int) -> Layers:
     """The layers that a probe reads by default. Other depths than 12 take the same fractions."""
     below, last = (round(bound * depth / 12) for bound in _BAND)
     return tuple(range(below + 1, max(last, below + 1) + 1))
 
 
-def mixed(states: Tensor) -> Tensor:
-    """(..., layers, hidden) to (..., hidden): the mean of the layers, each layer-normed."""
-    return F.layer_norm(states, states.shape[-1:]).mean(dim=-2)
-
-
-@dataclass(frozen=True, eq=False)
-class Projection(Passes):
-    """Yields (words, width) for each linear map, under the map's name.
-
-    A map is (hidden + 1, width), with its bias in the last row. Those named in `of_inputs` read
-    layer 0, and the others the mix of `layers`.
-    """
-
-    layers: tuple[int, ...]
-    maps: dict[str, np.ndarray]
-    of_inputs: tuple[str, ...]
-    digest: str  # of all the above
-
-    @property
-    def per_word(self) -> tuple[str, ...]:  # type: ignore[override]
-        return tuple(self.maps)
-
-    def identity(self) -> object:
-        return [type(self).__qualname__, self.version, self.digest]
-
-    def run(self, encoder: Encoder, stack: Stack) -> list[Arrays]:
-        maps = {name: encoder.tensor(matrix) for name, matrix in self.maps.items()}
-
-        def project(states: Tensor) -> Tensor:
-            inputs, middle = mixed(states[:, :1]), mixed(states[:, 1:])
-            values = [
-                torch.addmm(matrix[-1], inputs if name in self.of_inputs else middle, matrix[:-1])
-                for name, matrix in maps.items()
-            ]
-            return torch.stack(values, dim=1)
-
-        sentences = word_states(encoder, stack, (0, *self.layers), project)
-        return [dict(zip(maps, values.swapaxes(0, 1), strict=True)) for values in sentences]
+def normed(states: Tensor) -> Tensor:
+    return F.layer_norm(states, states.shape[-1:])
 
 
 @dataclass(frozen=True)
 class Evidence(Passes):
-    """All that fitting needs, from one pass.
+    """Yields "states", (words, mixes, hidden): each mix is the mean of its layers, layer-normed.
 
-    Yields "states" and "inputs", (words, hidden) in float16: the mix of `layers`, and layer 0.
-    And "links", (words, words): the squared attention of those layers, averaged over heads that
-    count less the more they just look at a neighbour. It is zero for a model without attention.
+    With `linked` layers it also yields "links", (words, words): their squared attention, averaged
+    over heads that count less the more they just look at a neighbour. A model without attention
+    has links of zero. One pass is too cheap to be worth a place in the cache.
     """
 
-    layers: tuple[int, ...]
-    per_word: ClassVar[tuple[str, ...]] = ("states", "inputs")
+    mixes: tuple[Layers, ...]
+    linked: Layers = ()
+    per_word: ClassVar[tuple[str, ...]] = ("states",)
+    cached: ClassVar[bool] = False
+    dtype: ClassVar[torch.dtype] = torch.float32
+
+    @classmethod
+    def covering(cls, wanted: Iterable["Evidence"]) -> Self:
+        """One pass for all of these, which must not ask for different links."""
+        wanted = list(wanted)
+        mixes = sorted({mix for each in wanted for mix in each.mixes})
+        return cls(tuple(mixes), max(each.linked for each in wanted))
+
+    def narrowed(self, arrays: Arrays, covered: "Evidence") -> Arrays:
+        """What a pass of one mix would have yielded, from this one's arrays."""
+        return arrays | {"states": arrays["states"][:, self.mixes.index(covered.mixes[0]), None]}
 
     def run(self, encoder: Encoder, stack: Stack) -> list[Arrays]:
         results: list[Arrays] = []
@@ -85,25 +66,37 @@ class Evidence(Passes):
         words = np.arange(sizes.max())[:, None]
         owns = encoder.tensor(stack.owners[part, None, : rows.width] == words).float()
         means = owns / owns.sum(-1, keepdim=True).clamp(min=1)  # (rows, words, pieces)
-        by_layer: list[Tensor] = []
+        attention: list[Tensor] = []
 
         def keep_links(by_piece: Tensor) -> None:
-            by_layer.append(_links(means[:, None] @ by_piece.float() @ owns.mT[:, None]))
+            attention.append(_links(means[:, None] @ by_piece.float() @ owns.mT[:, None]))
 
+        read = {layer for mix in self.mixes for layer in mix}
         below, top = encoder.trace(
-            rows, depth=max(self.layers), on_attention=keep_links if encoder.heads else None
+            rows,
+            depth=max(1, *read, *self.linked),
+            on_attention=keep_links if self.linked and encoder.heads else None,
         )
-        read = [rows.pad(rows.flat([*below, top][layer])) for layer in (0, *self.layers)]
-        states = torch.stack([means @ pieces.float() for pieces in read], dim=2)
-        inputs, middle = (mixed(each).half().cpu().numpy() for each in states.tensor_split([1], 2))
-        links = np.zeros((len(sizes), len(words), len(words)), np.float32)
-        for layer in self.layers if by_layer else ():
-            links += encoder.objective.complete(by_layer[layer - 1].cpu().numpy())
-        links /= len(self.layers)
-        return [
-            {"states": middle[row, :n], "inputs": inputs[row, :n], "links": links[row, :n, :n]}
-            for row, n in enumerate(sizes)
-        ]
+        by_piece = {layer: rows.pad(rows.flat([*below, top][layer])).float() for layer in read}
+        by_word = {layer: normed(means @ pieces) for layer, pieces in by_piece.items()}
+        mixes = [torch.stack([by_word[layer] for layer in mix]).mean(dim=0) for mix in self.mixes]
+        states = torch.stack(mixes, dim=2).to(self.dtype).cpu().numpy()
+        results = [{"states": states[row, :size]} for row, size in enumerate(sizes)]
+        if self.linked:
+            links = np.zeros((len(sizes), len(words), len(words)), np.float32)
+            for layer in self.linked if attention else ():
+                links += encoder.objective.complete(attention[layer - 1].cpu().numpy())
+            for arrays, own, size in zip(results, links / len(self.linked), sizes, strict=True):
+                arrays["links"] = own[:size, :size]
+        return results
+
+
+@dataclass(frozen=True)
+class KeptEvidence(Evidence):
+    """The same for a fit: cached, so that an interrupted fit resumes, and half the size."""
+
+    cached: ClassVar[bool] = True
+    dtype: ClassVar[torch.dtype] = torch.float16
 
 
 def _links(attention: Tensor) -> Tensor:

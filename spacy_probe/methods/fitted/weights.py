@@ -4,34 +4,45 @@ import hashlib
 import io
 import json
 import zipfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache, cached_property
-from importlib import resources
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
+import torch
+from torch import Tensor
 
 from ...common.files import StrPath
 from ...common.results import json_kind
-from ...common.words import Words, sentence_digests
+from ...common.words import Words
 from ...errors import ProbeError
-from ...models import Encoder
-from .passes import Projection
+from ..passes import Arrays
+from .passes import INPUTS, Evidence, Layers, normed
+from .readout import Readout, arc_scores, mapped
 from .teacher import Teacher
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 RECORD, ARRAYS = "probe.json", "weights.npz"
 FITTED = json_kind("a fitted probe", RECORD, "format_version", "fitted_to_gold", "weights_sha256")
+SELF_TRAINED, SUPERVISED = "self-trained", "supervised"
 STUDENT, TEACHER, FROM_PRIORS, ON_INPUTS = "student", "teacher", "from_priors", "on_layer_0"
-SCALING = "teacher_scaling"
+CONTROLS = {
+    TEACHER: "teacher",
+    FROM_PRIORS: "same fit from no-model trees",
+    ON_INPUTS: "same fit on layer 0",
+}
+TEACHER_SCALING = "teacher_scaling"
 SEEN = "seen"  # the array of `sentence_digests` that a probe fitted to gold keeps
 
 
 @dataclass(frozen=True, eq=False)
 class Weights:
-    """`record` says what was fitted, to what and how; docs/self-trained.md lists its keys."""
+    """`record` says what was fitted, to what and how; docs/formats.md lists its keys.
+
+    A `part` is the probe itself, `STUDENT`, or one of the `CONTROLS` that are stored with it.
+    """
 
     record: dict[str, Any]
     packed: bytes  # the content of weights.npz
@@ -69,18 +80,20 @@ class Weights:
     @classmethod
     def _read(cls, text: bytes, packed: bytes, place: StrPath) -> Self:
         try:
-            weights = cls(json.loads(text), packed)
-            version = weights.record["format_version"]
-            if version == FORMAT_VERSION:
+            record = json.loads(text)
+            version = record["format_version"]
+            if version in (1, FORMAT_VERSION):
+                weights = cls(_from_version_1(record) if version == 1 else record, packed)
                 if weights.digest != hashlib.sha256(packed).hexdigest():
                     raise ValueError(f"{ARRAYS} is not the file that {RECORD} describes")
-                _ = weights.projection, weights.label, weights.model, weights.sketch, weights.gold
+                _ = weights.layers, weights.temperature, weights.readouts, weights.label
+                _ = weights.model, record["model_sketch"], weights.record["decoder"]
                 return weights
         except (ValueError, KeyError, TypeError, zipfile.BadZipFile) as error:
             reason = f"{RECORD} lacks {error}" if isinstance(error, KeyError) else error
             raise ProbeError(f"{place} is damaged ({reason}). Fit it again.") from None
         raise ProbeError(
-            f"{place} is in format {version!r}, and this spacy-probe reads format"
+            f"{place} is in format {version!r}, and this spacy-probe reads formats up to"
             f" {FORMAT_VERSION}. Upgrade spacy-probe, or fit it again."
         )
 
@@ -89,24 +102,37 @@ class Weights:
         return dict(np.load(io.BytesIO(self.packed), allow_pickle=False))
 
     @cached_property
-    def projection(self) -> Projection:
-        """One pass serves the probe and the controls that are fitted like it."""
-        names = [STUDENT, *(name for name in (FROM_PRIORS, ON_INPUTS) if name in self.arrays)]
-        maps = {name: self.arrays[name].astype(np.float32) for name in names}
-        return Projection(self.layers, maps, (ON_INPUTS,), f"{self.digest} {self.layers}")
+    @torch.inference_mode(False)  # or no gradient could ever pass through them
+    def readouts(self) -> dict[str, Readout]:
+        parts = [STUDENT, *(part for part in self.controls if part != TEACHER)]
+        return {part: Readout.of(self.arrays, part) for part in parts}
 
-    @property
+    @cached_property
     def teacher(self) -> Teacher:
         weights = self.record["settings"]["teacher_weights"]
-        return Teacher(weights, self.arrays[TEACHER], self.arrays[SCALING])
+        return Teacher(weights, self.arrays[TEACHER], self.arrays[TEACHER_SCALING])
+
+    @property
+    def controls(self) -> list[str]:
+        return [part for part in CONTROLS if part in self.arrays]
 
     @property
     def digest(self) -> str:
         return self.record["weights_sha256"]
 
     @property
-    def layers(self) -> tuple[int, ...]:
+    def layers(self) -> Layers:
         return tuple(self.record["settings"]["layers"])
+
+    @property
+    def temperature(self) -> float:
+        """Arc scores are divided by this, which changes their probabilities but no tree."""
+        return self.record["settings"]["temperature"]
+
+    @property
+    def scaling(self) -> Tensor | None:
+        """(2, hidden): the mean and deviation of the layer-normed states. Format 1 has none."""
+        return self.readouts[STUDENT].scaling
 
     @property
     def model(self) -> dict[str, Any]:
@@ -114,52 +140,53 @@ class Weights:
         return dict(self.record["model"])
 
     @property
-    def sketch(self) -> str:
-        return self.record["model_sketch"]
-
-    @property
     def gold(self) -> bool:
         """Whether gold trees were read. Whatever shows this probe's results must say so."""
         return SEEN in self.arrays or self.record["fitted_to_gold"]
 
     @property
+    def kind(self) -> str:
+        return SUPERVISED if self.gold else SELF_TRAINED
+
+    @property
     def label(self) -> str:
-        """How the probe was taught, for names. It leaves the mark of gold to the caller."""
+        """How the probe was taught, for names."""
         teacher = self.record["teacher"]
-        if teacher:
-            return f"taught by {Path(teacher).name}"
-        return "supervised" if self.gold else "self-trained"
+        return f"taught by {Path(teacher).name}" if teacher else self.kind
 
-    def was_fitted_to(self, sentences: Iterable[Words]) -> np.ndarray:
-        """For each sentence, whether the probe was fitted to its gold tree."""
-        return np.isin(sentence_digests(sentences), self.arrays.get(SEEN, []))
+    def evidence(self, part: str) -> Evidence:
+        """The pass that this part reads."""
+        if part == TEACHER:
+            layers = tuple(self.record["settings"]["teacher_layers"])
+            return Evidence((layers,), linked=layers)
+        return Evidence((INPUTS if part == ON_INPUTS else self.layers,))
 
-    def require_model(self, encoder: Encoder) -> None:
-        """A model is known by its weights, so its folder may be renamed."""
-        if encoder.checkpoint.sketch != self.sketch:
-            name, given = self.model["name"], encoder.checkpoint.name
-            other = f"{name} with other weights" if name == given else f"{name}, not {given}"
-            raise ProbeError(
-                f"This probe was fitted to {other}. It means nothing on another model: use the"
-                " one that it was fitted to, or fit this one with `spacy probe fit`."
-            )
+    def scores(self, part: str, arrays: Arrays, words: Words) -> Tensor:
+        """One sentence's (words, words) log P(head), from the arrays of `evidence(part)`."""
+        states = arrays["states"][:, 0]
+        if part == TEACHER:
+            return torch.tensor(self.teacher.scores(states, arrays["links"], words)).log_softmax(-1)
+        readout = self.readouts[part]
+        features = readout.features(readout.standardised(torch.tensor(states)))
+        return self.head_scores(mapped(features, readout.arcs))
+
+    def head_scores(self, values: Tensor) -> Tensor:
+        """(..., words, width) to (..., words, words) log P(head), the root's on the diagonal."""
+        return (arc_scores(values) / self.temperature).log_softmax(-1)
+
+    def log_probabilities(self, states: Tensor) -> Tensor:
+        """`head_scores` of a probe of one layer, from that layer's own (words, hidden) states."""
+        maps = self.readouts[STUDENT].maps()
+        readout = Readout(**{name: values.to(states.device) for name, values in maps.items()})
+        features = readout.features(readout.standardised(normed(states)))
+        return self.head_scores(mapped(features, readout.arcs))
 
 
-@cache
-def shipped() -> list[Weights]:
-    folder = Path(str(resources.files("spacy_probe.configs"))) / "fitted"
-    return [Weights.load(record.parent) for record in sorted(folder.glob(f"*/{RECORD}"))]
-
-
-def shipped_for(encoder: Encoder) -> Weights:
-    for weights in shipped():
-        if weights.sketch == encoder.checkpoint.sketch:
-            return weights
-    name = encoder.checkpoint.name
-    if encoder.checkpoint.random_seed is not None:
-        name += " with random weights"
-    raise ProbeError(
-        f"No self-trained weights ship for {name}. Fit some to raw text with `spacy probe fit TEXT"
-        " --model MODEL --output DIR`, and use them with `--fitted DIR`. Weights ship for:"
-        f" {', '.join(weights.model['name'] for weights in shipped())}."
-    )
+def _from_version_1(record: dict[str, Any]) -> dict[str, Any]:
+    """Its arrays stay as they are: they have no labels, and maps that need no scaling."""
+    settings = record["settings"]
+    return record | {
+        "format_version": FORMAT_VERSION,
+        "settings": settings | {"temperature": 1.0, "teacher_layers": settings["layers"]},
+        "decoder": {"@probe_decoders": "rooted_eisner", "final_punctuation": True},
+    }
