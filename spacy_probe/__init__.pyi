@@ -1,4 +1,6 @@
 from . import registry as registry
+from .common.parse import Parse as Parse
+from .common.supervision import Supervision as Supervision
 from .common.words import Text as Text
 from .compute.cluster import RayExecutor as RayExecutor
 from .compute.runner import Runner as Runner
@@ -35,12 +37,14 @@ from .pipeline.docs import read_conllu as read_conllu
 from .pipeline.docs import write_conllu as write_conllu
 from .pipeline.extensions import register_extensions as register_extensions
 from .pipeline.frames import arcs as arcs
+from .probe import FittedProbe as FittedProbe
 from .probe import Probe as Probe
 from .report import write_report as write_report
 from .studies.corpus import evaluate as evaluate
 from .studies.corpus import save_run as save_run
 from .studies.corpus import score as score
 from .studies.fit import fit as fit
+from .studies.fit import fit_by_layer as fit_by_layer
 from .studies.paper import paper_figure as paper_figure
 from .studies.paper import paper_table as paper_table
 from .studies.paper import write_paper as write_paper
