@@ -44,6 +44,8 @@ def compare(
     require_choice("table", table or "scores", tables)
     if len(runs) < 2:
         raise ProbeError("Give the folders of two runs or more.")
+    if output and str(output) != "-":  # so that a slip cannot replace a treebank with a report
+        require_choice("extension for a report", output.suffix.lower(), (".html", ".htm"))
     check_outputs([output] if output else [], [run / name for run in runs for name in RUN_FILES])
     loaded = with_distinct_names([load_run(folder) for folder in runs])
     pairs = [*combinations(loaded, 2)]

@@ -41,3 +41,8 @@ def for_csv(text: str) -> str:
     """A leading apostrophe stops a spreadsheet from running a formula. A number is not one."""
     is_formula = len(text) > 1 and text.lstrip().startswith(tuple("=+-@"))
     return "'" + text if is_formula and not _NUMBER.fullmatch(text.strip()) else text
+
+
+def from_csv(cell: str) -> str:
+    """The text that `for_csv` wrote as this cell."""
+    return cell[1:] if cell.startswith("'") and for_csv(cell[1:]) == cell else cell

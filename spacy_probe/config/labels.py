@@ -9,12 +9,13 @@ from ..methods.fitted import Fitted
 from ..methods.fitted.weights import STUDENT
 from .settings import DEFAULTS, SELF_TRAINED, Settings, load_settings
 
+GIVEN_ROOT, FITTED_TO_GOLD = " (given the gold root)", " (fitted to gold trees)"
 _WORDING = {"random_seed": "random weights, seed", "lm_head": "LM head of"}
 
 
 def gold_note(given_root: bool, fitted_to_gold: bool) -> str:
     """What follows the name of anything that read gold, wherever it is shown."""
-    return " (given the gold root)" * given_root + " (fitted to gold trees)" * fitted_to_gold
+    return GIVEN_ROOT * given_root + FITTED_TO_GOLD * fitted_to_gold
 
 
 def label(settings: Settings) -> str:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import compress
 
 from ..common.words import Text
+from ..config.supervision import supervision_of
 from ..errors import ProbeError
 from ..probe import Parsed, Probe, check_together, parse_together
 from ..treebank import Sentence, Treebank, with_induced_heads
@@ -30,15 +31,10 @@ def evaluate_probe(
     return Run(
         name=name,
         sentences=sentences,
-        heads=[induced.heads for induced in own.sentences],
+        parses=own.sentences,
         scoring=scoring,
-        given_root=probe.given_root,
-        fitted_to_gold=probe.fitted_to_gold,
-        impacts=[induced.impact for induced in own.sentences],
-        controls={
-            control: [induced.heads for induced in parsed.sentences]
-            for control, parsed in zip(controls, others, strict=True)
-        },
+        supervision=supervision_of(record, [one.words for one in sentences], treebank.lang),
+        controls={key: parsed.sentences for key, parsed in zip(controls, others, strict=True)},
         record=record | describe_data(treebank) | {"reused_sentences": own.reused},
     )
 

@@ -11,12 +11,15 @@ from typing import Any
 import numpy as np
 
 from ..common.impact import Impact
+from ..common.parse import Parse
+from ..common.supervision import Level, Supervision
 from ..config.labels import gold_note
 from ..config.layering import require_known
 from ..errors import ProbeError
 from ..treebank import Sentence, Treebank, promote_function_words
 from .degeneracy import hub_share, is_degenerate
-from .scoring import Gold, Scoring, System, baselines
+from .scoring import Gold, Scoring, System, baselines, best_baseline
+from .scoring.metrics import Tally
 
 _LIBRARIES = (
     "spacy-probe spacy spacy-transformers thinc torch transformers tokenizers captum conllu numpy"
@@ -24,23 +27,72 @@ _LIBRARIES = (
 )
 
 
-@dataclass
+# Nothing in such a file tells a probe from a trained parser, so it gets no credit for being one.
+UNSTATED = Supervision(
+    Level.FITTED,
+    "These trees do not say how they were made, so they count as those of a parser that was"
+    " trained on gold trees.",
+)
+
+
+@dataclass(init=False)
 class Run:
     """Every analysis takes one. Heads count from 1 in each sentence, and 0 is the root."""
 
     name: str
     sentences: list[Sentence] = field(repr=False)
-    heads: list[np.ndarray] = field(repr=False)
+    parses: list[Parse] = field(repr=False)  # one for each sentence
     scoring: Scoring = field(default_factory=Scoring)
-    given_root: bool = False
-    fitted_to_gold: bool = False
-    impacts: list[Impact] | None = field(default=None, repr=False)
-    controls: dict[str, list[np.ndarray]] = field(default_factory=dict, repr=False)
+    supervision: Supervision = UNSTATED
+    controls: dict[str, list[Parse]] = field(default_factory=dict, repr=False)
     record: dict[str, Any] = field(default_factory=dict, repr=False)
+
+    def __init__(  # TRANSITIONAL: until every caller passes Parses
+        self,
+        name: str,
+        sentences: list[Sentence],
+        parses: Any,
+        scoring: Scoring = Scoring(),  # noqa: B008
+        supervision: Supervision = UNSTATED,
+        controls: Any = None,
+        record: Any = None,
+        heads: Any = None,
+        impacts: Any = None,
+        given_root: bool = False,
+    ) -> None:
+        def parsed(trees: Any) -> list[Parse]:
+            return [tree if isinstance(tree, Parse) else Parse(tree) for tree in trees]
+
+        self.name, self.sentences, self.scoring = name, sentences, scoring
+        self.parses, self.record = parsed(heads or parses), record or {}
+        if impacts:
+            self.parses = [replace(p, impact=i) for p, i in zip(self.parses, impacts, strict=True)]
+        self.supervision = Supervision(Level.ORACLE, "Gold root.") if given_root else supervision
+        self.controls = {key: parsed(trees) for key, trees in (controls or {}).items()}
 
     @cached_property
     def gold(self) -> Gold:
         return Gold(self.sentences)
+
+    @cached_property
+    def heads(self) -> list[np.ndarray]:
+        return [parse.heads for parse in self.parses]
+
+    @cached_property
+    def impacts(self) -> list[Impact] | None:
+        """None for a parser's output."""
+        return [parse.impact for parse in self.parses if parse.impact is not None] or None
+
+    @property
+    def given_root(self) -> bool:
+        return self.supervision.level == Level.ORACLE
+
+    @property
+    def fitted_to_gold(self) -> bool:
+        """Whether the trees come from a supervised probe, which another parser's do not."""
+        if "settings" in self.record and self.given_root:  # the higher level hides this one
+            return any(fit["fitted_to_gold"] for fit in self.record["settings"].get("fitted", ()))
+        return self.supervision.level == Level.FITTED and self.supervision != UNSTATED
 
     @property
     def reads_gold(self) -> bool:
@@ -67,13 +119,24 @@ class Run:
 
     @cached_property
     def model(self) -> System:
-        return self._system("model", "model", self.heads)
+        return self._system("model", "model", self.parses)
 
     @cached_property
     def systems(self) -> list[System]:
         """The model, its controls and the baselines."""
-        controls = [self._system(name, "control", heads) for name, heads in self.controls.items()]
+        controls = [self._system(name, "control", own) for name, own in self.controls.items()]
         return [self.model, *controls, *baselines(self.gold, self.given_root)]
+
+    @cached_property
+    def metrics(self) -> tuple[str, ...]:
+        """UAS, UUAS, NED and root accuracy, then LAS and UPOS if the run and gold have labels."""
+        return self.model.metrics(self.gold)
+
+    def tally(self, system: System, metric: str, punctuation: str = "with") -> Tally:
+        return system.tally(metric, self.gold, self.scoring, punctuation)
+
+    def best_baseline(self, metric: str, punctuation: str = "with") -> System:
+        return best_baseline(self.systems, metric, self.gold, self.scoring, punctuation)
 
     def require_impacts(self) -> list[Impact]:
         if self.impacts is None:
@@ -89,8 +152,8 @@ class Run:
             )
         return ids.index(sentence_id)
 
-    def _system(self, name: str, kind: str, heads: list[np.ndarray]) -> System:
-        return System(name + self.gold_note, kind, self.reads_gold, np.concatenate(heads))
+    def _system(self, name: str, kind: str, parses: list[Parse]) -> System:
+        return System.of(name, kind, parses, self.supervision.level, self.gold_note)
 
 
 def with_distinct_names(runs: Sequence[Run]) -> list[Run]:

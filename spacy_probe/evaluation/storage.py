@@ -5,6 +5,7 @@ import hashlib
 import io
 import json
 from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -13,19 +14,25 @@ import pandas as pd
 
 from ..common.files import StrPath
 from ..common.impact import Impact
+from ..common.parse import Parse
 from ..common.results import json_kind
+from ..common.supervision import Supervision
+from ..config.supervision import supervision_of
 from ..errors import ProbeError
-from ..treebank import read_treebank, to_conllu, with_induced_heads
+from ..treebank import Sentence, read_treebank, to_conllu
+from ..treebank.writer import with_parse
 from . import analysis
+from .predictions import predicted_supervision
 from .run import Run
 from .scoring import Scoring
 from .tables import FORMATS, format_table
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 METRICS, GOLD, PREDICTIONS = "metrics.json", "gold.conllu", "predictions.conllu"
 ARRAYS, REPORT = "arrays.npz", "report.html"
 RUN_FILES = (METRICS, GOLD, PREDICTIONS, ARRAYS, REPORT)
 RUN = json_kind("a run", METRICS, "format_version", "reads_gold", "files")
+_LABELS = ("relations", "upos")  # of a Parse
 
 ANALYSES = {
     "scores": analysis.scores,
@@ -65,8 +72,8 @@ def to_json(record: dict[str, Any]) -> str:
 def run_files(run: Run, tables: Tables) -> dict[str, str | bytes]:
     """By name, the content of every file of the run's folder but the report."""
     predictions = [
-        with_induced_heads(sentence, heads, run.given_root, run.fitted_to_gold)
-        for sentence, heads in zip(run.sentences, run.heads, strict=True)
+        with_parse(sentence, parse, run.supervision)
+        for sentence, parse in zip(run.sentences, run.parses, strict=True)
     ]
     stored = {
         GOLD: to_conllu(run.sentences).encode(),
@@ -76,6 +83,7 @@ def run_files(run: Run, tables: Tables) -> dict[str, str | bytes]:
     metrics = {
         "format_version": FORMAT_VERSION,
         "name": run.name,
+        "supervision": run.supervision.to_json(),
         "reads_gold": run.reads_gold,
         "given_root": run.given_root,
         "fitted_to_gold": run.fitted_to_gold,
@@ -114,16 +122,14 @@ def load_run(folder: StrPath) -> Run:
             strict=True,
         )
     ]
-    heads, *controls = (np.split(row, np.cumsum(arrays["sizes"])[:-1]) for row in arrays["heads"])
+    parses, *controls = (_unpack(arrays, system) for system in range(len(arrays["heads"])))
     kept = ("model", "settings", "predictions", "data", "versions", "reused_sentences")
     return Run(
         name=metrics["name"],
         sentences=sentences,
-        heads=heads,
+        parses=parses,
         scoring=Scoring(**metrics["scoring"]),
-        given_root=metrics.get("given_root", metrics["reads_gold"]),
-        fitted_to_gold=metrics.get("fitted_to_gold", False),
-        impacts=_unpack_impacts(arrays) if "matrices" in arrays else None,
+        supervision=_supervision(Path(folder), metrics, sentences),
         controls=dict(zip(metrics["controls"], controls, strict=True)),
         record={key: metrics[key] for key in kept if key in metrics},
     )
@@ -145,12 +151,26 @@ def _read_metrics(folder: Path) -> dict[str, Any]:
     return metrics
 
 
+def _supervision(folder: Path, metrics: dict[str, Any], sentences: list[Sentence]) -> Supervision:
+    """Version 1 states none. It follows from a probe's settings, or from a parser's file."""
+    if "supervision" in metrics:
+        return Supervision(**metrics["supervision"])
+    if "settings" in metrics:
+        return supervision_of(metrics, [one.words for one in sentences], metrics["data"]["lang"])
+    predictions = read_treebank(folder / PREDICTIONS, allow_cycles=True, allow_masked=True)
+    return predicted_supervision(predictions.sentences)
+
+
 def _pack(run: Run) -> bytes:
+    systems = [run.parses, *run.controls.values()]
     arrays: dict[str, Any] = {
         "numbers": [sentence.number for sentence in run.sentences],
         "sizes": run.gold.sizes,
-        "heads": [np.concatenate(heads) for heads in (run.heads, *run.controls.values())],
+        "heads": [np.concatenate([parse.heads for parse in parses]) for parses in systems],
     }
+    for (system, parses), labels in product(enumerate(systems), _LABELS):
+        if all(getattr(parse, labels) is not None for parse in parses):
+            arrays[f"{labels}_{system}"] = np.concatenate([getattr(p, labels) for p in parses])
     if run.impacts is not None:
         arrays["matrices"] = np.concatenate([impact.matrix.ravel() for impact in run.impacts])
         arrays["starts"] = np.concatenate(
@@ -162,6 +182,18 @@ def _pack(run: Run) -> bytes:
     buffer = io.BytesIO()
     np.savez(buffer, **arrays)
     return buffer.getvalue()
+
+
+def _unpack(arrays: dict[str, np.ndarray], system: int) -> list[Parse]:
+    """The parses of the model, which is system 0 and alone has matrices, or of a control."""
+    ends = np.cumsum(arrays["sizes"])[:-1]
+    parts: dict[str, list[Any]] = {"heads": np.split(arrays["heads"][system], ends)}
+    for labels in _LABELS:
+        if (name := f"{labels}_{system}") in arrays:
+            parts[labels] = [part.tolist() for part in np.split(arrays[name], ends)]
+    if system == 0 and "matrices" in arrays:
+        parts["impact"] = _unpack_impacts(arrays)
+    return [Parse(**{key: parts[key][at] for key in parts}) for at in range(len(ends) + 1)]
 
 
 def _unpack_impacts(arrays: dict[str, np.ndarray]) -> list[Impact]:

@@ -8,11 +8,11 @@ import pandas as pd
 from ..common.escaping import printable
 from . import analysis, wording
 from .run import Run
-from .scoring.metrics import SCORES
+from .scoring.ceiling import CEILING
+from .scoring.metrics import LABEL_METRICS
 from .tables import format_table
 
-_TESTED = ("uas", "uuas")
-_VERBS = {"ahead": "beats", "level": "is not clearly different from", "behind": "trails"}
+_TESTED = ("uas", "las", "uuas")  # the metrics that get intervals and verdicts
 
 
 class Verdict(NamedTuple):
@@ -24,16 +24,15 @@ def terminal_summary(run: Run, tables: Mapping[str, pd.DataFrame] | None = None)
     """All that the terminal says of a run. `tables` saves computing its scores and tests again."""
     scores = tables["scores"] if tables else analysis.scores(run)
     tests = tables["significance"] if tables else analysis.significance(run)
-    meanings = [f"{wording.METRIC_NAMES[m]:<5}{wording.METRIC_MEANINGS[m]}" for m in SCORES]
-    meanings += [f"{name}: {wording.system_meaning(name, 'control')}" for name in run.controls]
     paragraphs = [
-        [f"{run.label}: {extent(run)}", *cautions(run), answer(run, tests).text],
-        format_table(headline(scores), "text").splitlines(),
-        ["Percentages, with 95% intervals. An oracle reads gold.", *meanings],
-        wording.conventions(run.scoring),
-        [verdict.text for verdict in verdicts(run, tests)],
+        [answer(run, tests).text, wording.supervision_text(run.supervision), *run.warnings],
+        [
+            f"{run.label}: {extent(run)}. Percentages, with 95% intervals.",
+            *wording.conventions(run.scoring),
+        ],
+        format_table(_headline(run, scores), "text").splitlines(),
     ]
-    return "\n\n".join("\n".join(map(printable, lines)) for lines in paragraphs if lines)
+    return "\n\n".join("\n".join(map(printable, lines)) for lines in paragraphs)
 
 
 def extent(run: Run) -> str:
@@ -42,37 +41,44 @@ def extent(run: Run) -> str:
 
 
 def cautions(run: Run) -> list[str]:
-    """What must stand beside the run's scores wherever they appear."""
+    """What must stand beside the run's scores wherever they appear, besides its supervision."""
     gold = f"This run read gold{run.gold_note}: its scores overstate what the model finds unaided."
     return [gold] * run.reads_gold + run.warnings
 
 
-def headline(scores: pd.DataFrame) -> pd.DataFrame:
+def meanings(run: Run) -> dict[str, str]:
+    """For each `system` of `analysis.scores`, a sentence on what it is. The model needs none."""
+    own = {system.name: wording.system_meaning(system.key, system.kind) for system in run.systems}
+    return own | {CEILING: wording.system_meaning(CEILING, "ceiling")}
+
+
+def _headline(run: Run, scores: pd.DataFrame) -> pd.DataFrame:
     """`analysis.scores` for reading: percentages, the main ones also without punctuation."""
     full, bare = (scores[scores["punctuation"] == kind] for kind in ("with", "without"))
     columns = {"system": [wording.system_name(name, keyed=True) for name in full["system"]]}
-    for metric in SCORES:
+    for metric in wording.in_order(run.metrics):
         ends = ("", "_low", "_high") if metric in _TESTED else ("",)
-        bounds = full[[metric + end for end in ends]].to_numpy()
-        columns[wording.METRIC_NAMES[metric]] = [wording.interval_text(*row) for row in bounds]
-    for metric in _TESTED:
+        columns[wording.METRIC_NAMES[metric]] = [
+            "" if metric in LABEL_METRICS and pd.isna(row[0]) else wording.interval_text(*row)
+            for row in full[[metric + end for end in ends]].to_numpy()
+        ]
+    for metric in ("uas", "uuas"):
         columns[f"{metric.upper()} no punct."] = [*map(wording.percent, bare[metric])]
     return pd.DataFrame(columns)
 
 
 def main_tests(tests: pd.DataFrame) -> list[Any]:
-    """The rows for UAS and UUAS over all words."""
-    return [*tests[(tests["punctuation"] == "with") & tests["metric"].isin(_TESTED)].itertuples()]
+    """The rows for UAS, LAS and UUAS over all words, in that order."""
+    rows = tests[tests["punctuation"] == "with"]
+    return [test for metric in _TESTED for test in rows[rows["metric"] == metric].itertuples()]
 
 
 def verdicts(run: Run, tests: pd.DataFrame) -> list[Verdict]:
     """`analysis.significance` in words."""
-    lines = []
-    for test in main_tests(tests):
-        role = "its control" if _is_control(run, test) else "the best baseline"
-        rival = f'{role} "{wording.system_name(test.against)}"'
-        lines.append(Verdict(wording.outcome(test), wording.verdict(test, _subject(run), rival)))
-    return lines
+    return [
+        Verdict(wording.outcome(test), wording.verdict(test, _subject(run), _rival(run, test)))
+        for test in main_tests(tests)
+    ]
 
 
 def comparison_verdicts(tests: pd.DataFrame) -> list[str]:
@@ -81,37 +87,46 @@ def comparison_verdicts(tests: pd.DataFrame) -> list[str]:
 
 
 def answer(run: Run, tests: pd.DataFrame) -> Verdict:
-    """Whether the run beats the baselines and its controls. Its outcome is the worst of those."""
+    """The score, and its gaps in UAS to the best baseline and to the strongest control.
+
+    Another metric's gaps are told only if they come out differently. The outcome is the worst.
+    """
     rows = [test for test in main_tests(tests) if pd.notna(test.difference)]
-    claims: dict[str, list[str]] = {}
-    for metric in dict.fromkeys(test.metric for test in rows):
-        claim = _claim(run, [test for test in rows if test.metric == metric])
-        claims.setdefault(claim, []).append(metric.upper())
-    text = " ".join(
-        f"In {' and '.join(metrics)}, {'it' if number else _subject(run)} {claim}."
-        for number, (claim, metrics) in enumerate(claims.items())
-    )
-    outcomes = {*map(wording.outcome, rows)}
-    return Verdict(next((o for o in ("behind", "level") if o in outcomes), "ahead"), text)
-
-
-def _claim(run: Run, tests: list[Any]) -> str:
-    clauses = []
-    for outcome, verb in _VERBS.items():
-        met = [test for test in tests if wording.outcome(test) == outcome]
-        controls = [f'its control "{test.against}"' for test in met if _is_control(run, test)]
-        if len(controls) == len(run.controls) > 1:
-            controls = ["all its controls"]
-        rivals = [
-            "every baseline"
-            if outcome == "ahead"
-            else f'the best baseline "{wording.system_name(test.against)}"'
-            for test in met
-            if not _is_control(run, test)
+    contests: dict[str, dict[bool, Any]] = {}  # by metric, then by whether the rival is a control
+    for test in sorted(rows, key=lambda test: (_is_control(run, test), test.against_score)):
+        contests.setdefault(test.metric, {})[_is_control(run, test)] = test
+    scores = [
+        f"{wording.percent(run.tally(run.model, metric).score)} {wording.METRIC_NAMES[metric]}"
+        for metric in ("uas", "las")
+        if metric in run.metrics
+    ]
+    sentences = [f"{_subject(run).capitalize()} scores {' and '.join(scores)}."]
+    in_uas = {key: wording.outcome(test) for key, test in contests.get("uas", {}).items()}
+    for metric in filter(contests.__contains__, _TESTED):
+        gaps = [
+            _gap(run, test)
+            for key, test in contests[metric].items()
+            if metric == "uas" or wording.outcome(test) != in_uas.get(key)
         ]
-        if met:
-            clauses.append(f"{verb} {' and '.join([*rivals, *controls])}")
-    return (", but " if clauses[0].startswith("beats") else ", and ").join(clauses)
+        if gaps:
+            sentences.append(f"In {wording.METRIC_NAMES[metric]}, it {', and '.join(gaps)}.")
+    outcomes = {*map(wording.outcome, rows)}
+    worst = next((outcome for outcome in ("behind", "level") if outcome in outcomes), "ahead")
+    return Verdict(worst, " ".join(sentences))
+
+
+def _gap(run: Run, test: Any) -> str:
+    rival = f"{_rival(run, test, strongest=True)} ({wording.percent(test.against_score)})"
+    if wording.outcome(test) == "level":
+        return f"is not clearly different from {rival}"
+    verb = "beats" if test.difference > 0 else "trails"
+    return f"{verb} {rival} by {wording.percent(abs(test.difference))} points"
+
+
+def _rival(run: Run, test: Any, strongest: bool = False) -> str:
+    control = "its strongest control" if strongest and len(run.controls) > 1 else "its control"
+    role = control if _is_control(run, test) else "the best baseline"
+    return f'{role} "{wording.system_name(test.against)}"'
 
 
 def _is_control(run: Run, test: Any) -> bool:

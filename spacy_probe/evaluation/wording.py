@@ -7,13 +7,24 @@ from typing import Any
 
 import pandas as pd
 
+from ..common.supervision import Supervision
+from ..config.labels import GIVEN_ROOT
 from .scoring import Scoring
-from .scoring.baselines import GIVEN_ROOT
+from .scoring.ceiling import CEILING
 
 SIGNIFICANT = 0.05
-METRIC_NAMES = {"uas": "UAS", "uuas": "UUAS", "ned": "NED", "root": "Root"}
+METRIC_NAMES = {
+    "uas": "UAS",
+    "las": "LAS",
+    "upos": "UPOS",
+    "uuas": "UUAS",
+    "ned": "NED",
+    "root": "Root",
+}
 METRIC_MEANINGS = {
     "uas": "Unlabelled attachment score: words that got their gold head.",
+    "las": "Labelled attachment score: words that got their gold head and relation.",
+    "upos": "Words that got their gold word class.",
     "uuas": "Undirected UAS: gold arcs that were found, in either direction.",
     "ned": "Neutral edge direction: words under their gold head, child or grandparent.",
     "root": "Sentences whose gold root was found.",
@@ -30,44 +41,51 @@ _OFFSETS = {
     "fixed -2": "two words ahead",
     "fixed +2": "two words back",
 }
-_BASELINES = {
+_MEANINGS = {  # of baselines and controls, by their keys
     "fixed -1": "Each word's head is the word after it.",
     "fixed +1": "Each word's head is the word before it.",
     "fixed -2": "Each word's head is the second word after it.",
     "fixed +2": "Each word's head is the second word before it.",
-    "floating (oracle)": "Reads each word's gold relation, and guesses its usual offset.",
+    "floating": "Reads each word's gold relation, and guesses its usual offset.",
     "random tree": "Words join the tree in random order, under random heads.",
-    "projective ceiling (oracle)": "Reads gold: the best score possible without crossing arcs.",
-}
-_CONTROLS = {  # the first pattern found in a control's name explains it
-    "layer 0": "The same fit on the model's input embeddings, which see no context.",
-    "(fit|train).*no.model": "The same fit, taught by trees that were made with no model.",
+    CEILING: "Reads gold: the best score possible without crossing arcs.",
+    "same fit on layer 0": "The same fit on the model's input embeddings, which see no context.",
+    "same fit from no-model trees": "The same fit, taught by trees that were made with no model.",
     "teacher": "The trees that taught the probe, before any fitting.",
-    "priors": "The method's built-in preferences alone, with the model taken out.",
-    "distance": "The same decoder with no model: nearer words are likelier heads.",
+    "priors, no model": "The method's built-in preferences alone, with the model taken out.",
+    "distance, no model": "The same decoder with no model: nearer words are likelier heads.",
     "random weights": "The same method on the same architecture, untrained.",
-    "": "A run that lacks what is being tested. Only the gain over it counts.",
 }
+_ANY_CONTROL = "A run that lacks what is being tested. Only the gain over it counts."
 _FOLDERS = re.compile(r"""(?<![^\s=("'])(?:~?/|[A-Za-z]:\\)(?! )(?:[^/\\,()="']+[/\\]+)+""")
 
 
 def system_name(system: str, keyed: bool = False) -> str:
     """`next word` for `fixed -1`. `keyed` adds the name that tables on disk use, in brackets."""
-    key = system.removesuffix(GIVEN_ROOT)
-    if key not in _OFFSETS:
-        return system
-    return _OFFSETS[key] + f" ({key})" * keyed + system[len(key) :]
+    titles = {
+        key + note: title + f" ({key})" * keyed + note
+        for key, title in _OFFSETS.items()
+        for note in ("", GIVEN_ROOT)
+    }
+    return titles.get(system, system)
 
 
-def system_meaning(system: str, kind: str) -> str:
-    if kind == "control":
-        return next(text for pattern, text in _CONTROLS.items() if re.search(pattern, system))
-    return _BASELINES.get(system.removesuffix(GIVEN_ROOT), "")
+def system_meaning(key: str, kind: str) -> str:
+    return _MEANINGS.get(key, _ANY_CONTROL if kind == "control" else "")
 
 
 def conventions(scoring: Scoring) -> list[str]:
     """A sentence for each way in which the scores are not counted as usual."""
     return [text for (key, value), text in _CONVENTIONS.items() if getattr(scoring, key) == value]
+
+
+def in_order(metrics: Iterable[str]) -> list[str]:
+    """The order in which metrics are shown."""
+    return sorted(metrics, key=[*METRIC_NAMES].index)
+
+
+def supervision_text(supervision: Supervision) -> str:
+    return f"Supervision: {supervision.level}. {supervision.text}"
 
 
 def counted(number: int, noun: str) -> str:

@@ -54,7 +54,7 @@ def _scores(run: Run, scores: pd.DataFrame, punctuation: str) -> Table:
     rows = []
     for row in scores[scores["punctuation"] == punctuation].to_dict("records"):
         system, kind = row["system"], row["kind"]
-        note = run_label(run) if kind == "model" else wording.system_meaning(system, kind)
+        note = run_label(run) if kind == "model" else summary.meanings(run)[system]
         name = TableCell(
             "control: " * (kind == "control") + system_title(run, system, keyed=True), note=note
         )

@@ -6,14 +6,14 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from spacy.tokens import Doc
 
 from ..common.files import StrPath
 from ..common.results import check_results, write_results
 from ..compute.runner import Runner
 from ..errors import ProbeError
-from ..evaluation.probing import SEEN_IN_FIT, evaluate_probe
+from ..evaluation.predictions import predicted_parses, predicted_supervision
+from ..evaluation.probing import evaluate_probe
 from ..evaluation.run import Run, describe_data, gold_sentences, require_same_words
 from ..evaluation.scoring import Scoring
 from ..evaluation.storage import REPORT, RUN, RUN_FILES, Tables, run_files, run_tables
@@ -21,13 +21,13 @@ from ..pipeline.docs import docs_treebank
 from ..probe import Probe
 from ..treebank import Treebank, read_treebank
 from ..treebank.languages import language_code
-from ..treebank.writer import FITTED_TO_GOLD, READS_GOLD
+from ..treebank.writer import SEEN_IN_FIT
 
-Corpus = StrPath | Treebank | Doc | Iterable[Doc]
+Trees = StrPath | Treebank | Doc | Iterable[Doc]
 
 
 def evaluate(
-    gold: Corpus,
+    gold: Trees,
     *,
     lang: str | None = None,
     limit: int | None = None,
@@ -45,8 +45,8 @@ def evaluate(
 
 
 def score(
-    gold: Corpus,
-    predicted: Corpus,
+    gold: Trees,
+    predicted: Trees,
     scoring: Scoring | None = None,
     limit: int | None = None,
     every: int = 1,
@@ -65,8 +65,7 @@ def score(
     if len(output.sentences) == len(whole.sentences):
         output = output.sample(limit, every)
     require_same_words(sentences, output.require_heads("predicted").sentences)
-    comments = {comment for sentence in output.sentences for comment in sentence.comments}
-    if SEEN_IN_FIT in comments:
+    if any(SEEN_IN_FIT in sentence.comments for sentence in output.sentences):
         raise ProbeError(
             f"{output.path} comes from a probe that was fitted to the gold trees of some of these"
             " sentences, so its score would mean nothing. Score other sentences."
@@ -74,10 +73,9 @@ def score(
     return Run(
         name=heads or Path(output.path).name,
         sentences=sentences,
-        heads=[np.asarray(sentence.heads) for sentence in output.sentences],
+        parses=predicted_parses(output.sentences),
         scoring=scoring,
-        given_root=READS_GOLD in comments,
-        fitted_to_gold=FITTED_TO_GOLD in comments,
+        supervision=predicted_supervision(output.sentences),
         record={"predictions": {"path": output.path, "md5": output.md5}, **describe_data(treebank)},
     )
 
@@ -97,7 +95,7 @@ def save_run(run: Run, folder: StrPath) -> Tables:
     return tables
 
 
-def _treebank(corpus: Corpus, heads: str | None, allow_cycles: bool = False) -> Treebank:
+def _treebank(corpus: Trees, heads: str | None, allow_cycles: bool = False) -> Treebank:
     if isinstance(corpus, Treebank):
         return corpus
     if isinstance(corpus, str | PathLike):

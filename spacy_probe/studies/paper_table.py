@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from ..common.escaping import for_latex, for_markdown
+from ..config.labels import GIVEN_ROOT
 from ..errors import require_choice
 from ..evaluation import wording
-from ..evaluation.scoring.baselines import GIVEN_ROOT
 from ..evaluation.tables import format_table
 from ..report.sweep_table import READS_GOLD, best_rows
 

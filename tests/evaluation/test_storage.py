@@ -25,7 +25,11 @@ def test_a_run_reads_back_whole_and_writes_the_same_bytes(run, saved, tmp_path):
 
 def test_metrics_record_where_they_came_from(saved, run):
     metrics = json.loads((saved / "metrics.json").read_text())
-    assert metrics["format_version"] == 1 and metrics["reads_gold"] is False
+    assert metrics["format_version"] == 2 and metrics["reads_gold"] is False
+    assert metrics["supervision"] == {
+        "level": "none",
+        "text": "No setting was chosen against gold trees.",
+    }
     assert len(metrics["data"]["md5"]) == 32 and len(metrics["model"]["fingerprint"]) == 64
     assert metrics["settings"]["method"]["@probe_methods"] == "saliency"
     assert {"torch", "transformers", "spacy", "spacy-probe"} <= set(metrics["versions"])
@@ -37,6 +41,7 @@ def test_controls_and_start_impacts_are_kept(tiny_folder, tmp_path):
     run = sp.evaluate(SAMPLE, model=tiny_folder, protocol="best", random_weights=True, every=4)
     sp.save_run(run, tmp_path)
     loaded = sp.load_run(tmp_path)
+    assert loaded.supervision == run.supervision and run.supervision.level == "tuned"
     assert [*loaded.controls] == ["priors, no model", "random weights"]
     pd.testing.assert_frame_equal(sp.scores(loaded), sp.scores(run))
     assert np.array_equal(loaded.impacts[1].start, run.impacts[1].start)
@@ -63,7 +68,7 @@ def test_a_changed_or_later_run_is_refused(saved, tmp_path):
     (folder / "arrays.npz").write_bytes(b"PK")
     with pytest.raises(sp.ProbeError, match="arrays.npz is missing, or not as the run left it"):
         sp.load_run(folder)
-    (folder / "metrics.json").write_text('{"format_version": 2}')
+    (folder / "metrics.json").write_text('{"format_version": 3}')
     with pytest.raises(sp.ProbeError, match="later spacy-probe"):
         sp.load_run(folder)
     with pytest.raises(sp.ProbeError, match="not a finished run"):

@@ -2,49 +2,63 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from helpers import run_of, sentence
+from helpers import sentence
 
+from spacy_probe import Run, Scoring
+from spacy_probe.common.parse import Parse
+from spacy_probe.common.supervision import Supervision
 from spacy_probe.evaluation import wording
 from spacy_probe.evaluation.summary import terminal_summary
 
-GOLD = [3, 1, 0, 5, 3]  # "next word" gets one in five, and so does "previous word"
+GOLD = [3, 1, 0, 5, 3]
 CHAIN = [2, 3, 4, 5, 0]
+TUNED = Supervision("tuned", "Seven weights were tuned.")
 
 
-def summary(heads, **options):
-    return terminal_summary(run_of([sentence("a b c d e", GOLD)] * 30, [heads] * 30, **options))
+def run_with(heads, gold=None, controls=(), **options):
+    def parses(own):
+        return [Parse(np.array(own))] * 30
+
+    gold = [gold or sentence("a b c d e", GOLD)] * 30
+    controls = {name: parses(own) for name, own in dict(controls).items()}
+    return Run("test", gold, parses(heads), controls=controls, **{"supervision": TUNED} | options)
 
 
-def test_a_win_is_a_sentence_with_percentages_and_the_floor():
-    text = summary(GOLD, controls={"priors, no model": [np.array(CHAIN)] * 30})
-    assert 'the model beats every baseline and its control "priors, no model".' in text
-    assert (
-        'In UAS, the model beats its control "priors, no model" by 80.0 points:'
-        " 100.0% against 20.0% (gap 80.0 to 80.0, p < 0.001)."
-    ) in text
-    assert "\nnext word (fixed -1) " in text and "minus" not in text
-    assert "UAS  Unlabelled attachment score: words that got their gold head." in text
+def test_the_answer_comes_first_and_once():
+    text = terminal_summary(run_with(GOLD, controls={"weak": CHAIN, "strong": [3, 1, 0, 3, 4]}))
+    assert text.splitlines()[:2] == [
+        'The model scores 100.0 UAS. In UAS, it beats the best baseline "random tree" (26.0) by 74.0'
+        ' points, and beats its strongest control "strong" (60.0) by 40.0 points.',
+        "Supervision: tuned. Seven weights were tuned.",
+    ]
+    assert text.count("beats") == 2 and "Unlabelled" not in text and "LAS" not in text
+    assert "\nnext word (fixed -1) " in text
 
 
 def test_losses_and_ties_are_not_flattered():
-    text = summary([0, 4, 4, 1, 1], controls={"same": [np.array([0, 4, 4, 1, 1])] * 30})
-    assert "beats" not in text
-    assert 'not clearly different from its control "same", and trails the best baseline' in text
-    assert "by -" not in text and "0.0% against 0.0% (p = 1.000)" in text
+    text = terminal_summary(run_with([0, 4, 4, 1, 1], controls={"same": [0, 4, 4, 1, 1]}))
+    assert "beats" not in text and "by -" not in text
+    assert 'trails the best baseline "random tree" (26.0) by 26.0 points, and is not clearly' in text
+
+
+def test_a_metric_that_comes_out_differently_is_told_too():
+    gold = sentence("a b c d e", [0, 1, 2, 5, 3])
+    answer = terminal_summary(run_with([0, 1, 2, 5, 1], gold)).splitlines()[0]
+    assert "In UAS, it beats" in answer and "In UUAS, it is not clearly different" in answer
 
 
 def test_reading_gold_and_odd_conventions_are_said():
-    run = run_of([sentence("a", [0])], [[0]], given_root=True)
-    text = terminal_summary(replace(run, scoring=replace(run.scoring, average="sentences")))
-    assert "1 sentence, 1 word\nThis run read gold (given the gold root)" in text
+    run = run_with([0], sentence("a", [0]), supervision=Supervision("oracle", "Given the root."))
+    text = terminal_summary(replace(run, scoring=Scoring(average="sentences")))
+    assert "Supervision: oracle. Given the root." in text
+    assert "test (given the gold root): 30 sentences, 30 words" in text
     assert "means over sentences" in text and "nan" not in text
 
 
-def test_degenerate_trees_and_a_fit_to_gold_stand_before_the_answer():
-    hub = sentence("a b c d e f g h i j k l", range(12))
-    text = terminal_summary(run_of([hub] * 30, [[0] + [1] * 11] * 30, fitted_to_gold=True))
-    _, gold, warning, answer, *_ = text.splitlines()
-    assert "(fitted to gold trees)" in gold and "degenerate" in warning and "trails" in answer
+def test_degenerate_trees_are_said_beside_the_answer():
+    text = terminal_summary(run_with([0] + [1] * 11, sentence([*"abcdefghijkl"], range(12))))
+    answer, _, warning, *_ = text.splitlines()
+    assert "trails" in answer and "degenerate" in warning
 
 
 @pytest.mark.parametrize(

@@ -43,3 +43,4 @@ def test_run():
     run = sp.load_run(V1 / "run")
     assert (run.heads[0].tolist(), run.impacts[0].matrix[0, 1]) == ([0, 6, 2, 3, 3, 1], IMPACT)
     assert sp.scores(run).loc[0, "uas"] == pytest.approx(1 / 6)
+    assert run.supervision.level == "none"

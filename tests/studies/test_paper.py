@@ -75,7 +75,6 @@ def test_runs_make_a_table_and_a_curve(run, saved, tiny_folder):
     assert f'"{100 * scores[0]:.1f} (' in line and f'"{100 * max(scores[1:]):.1f} (' in line
     (curve, *_) = sp.paper_figure(layers).draw().axes[0].lines
     assert curve.get_xydata().tolist() == [[0.5, scores[1]], [1, scores[2]]]
-    assert "(fitted to gold trees)" in sp.paper_table(replace(run, fitted_to_gold=True))
     with pytest.raises(sp.ProbeError, match="different conventions"):
         sp.paper_table([run, replace(run, scoring=sp.Scoring(average="sentences"))])
     with pytest.raises(sp.ProbeError, match="several layers"):

@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 
 from ..run import Run
-from ..scoring import METRICS, Scoring
+from ..scoring import Scoring
 from ..scoring.metrics import PUNCTUATION
+from .headline import shared_metrics
 
 _ARC_LENGTHS = {"root": 0, "1": 1, "2": 2, "3": 3, "4": 4, "5-6": 6, "7-9": 9, "10+": np.inf}
 _SENTENCE_LENGTHS = {"1-10": 10, "11-20": 20, "21-30": 30, "31-40": 40, "41+": np.inf}
@@ -46,7 +47,7 @@ def _breakdown(run: Run, name: str, groups: pd.Categorical) -> pd.DataFrame:
 
     frames = []
     for punctuation in PUNCTUATION:
-        counted = {metric: scoring.counted(metric, gold, punctuation)[1] for metric in METRICS}
+        counted = {m: scoring.counted(m, gold, punctuation)[1] for m in shared_metrics(run)}
         for system in run.systems:
             columns = {
                 "system": system.name,
@@ -54,9 +55,9 @@ def _breakdown(run: Run, name: str, groups: pd.Categorical) -> pd.DataFrame:
                 name: groups.categories,
                 "words": sums(counted["uas"]).astype(int),
             }
-            for metric, words in counted.items():
+            for metric in filter(counted.__contains__, system.metrics(gold)):
+                hits, words = system.hits(metric, gold, scoring), counted[metric]
                 with np.errstate(invalid="ignore"):
-                    hits = scoring.hits(metric, gold, system.heads)
                     columns[metric] = sums(hits & words) / sums(words)
             frames.append(pd.DataFrame(columns))
     table = pd.concat(frames)

@@ -5,10 +5,10 @@ import pandas as pd
 
 from ...errors import require_choice
 from ..run import Run, require_same_words
-from ..scoring import METRICS, Scoring
+from ..scoring import Scoring
 from ..scoring.metrics import PUNCTUATION, Tally
 from ..scoring.statistics import holm, intervals
-from .headline import paired_columns, require_same_gold
+from .headline import paired_columns, require_same_gold, shared_metrics
 
 
 def compare_relations(first: Run, second: Run, metric: str = "uas") -> pd.DataFrame:
@@ -16,11 +16,11 @@ def compare_relations(first: Run, second: Run, metric: str = "uas") -> pd.DataFr
 
     `p_holm` is corrected for the number of relations.
     """
-    require_choice("metric", metric, METRICS)
+    require_choice("metric", metric, shared_metrics(first, second))
     require_same_gold(first, second)
     gold, scoring = first.gold, Scoring(undirected=first.scoring.undirected)
     counted = scoring.counted(metric, gold, "with")[1]
-    hits = [scoring.hits(metric, gold, run.model.heads) for run in (first, second)]
+    hits = [run.model.hits(metric, gold, scoring) for run in (first, second)]
     sizes = pd.Series(gold.relation[counted]).value_counts().sort_index()
     sizes = sizes.sort_values(ascending=False, kind="stable")
     pairs = []

@@ -8,6 +8,7 @@ import pandas as pd
 
 from ...common.impact import Impact
 from ...common.matrices import closeness
+from ...common.parse import Parse
 from ...decoders import Decoder, decode_many, reads_gold
 from ...decoders.eisner import Eisner
 from ...decoders.wu import SoftmaxEisner
@@ -44,14 +45,14 @@ def audit(run: Run) -> pd.DataFrame:
         if isinstance(decoder, SoftmaxEisner) and root != "none":
             told = [*map(decoder.told_root, texts, roots)]
         labels = {"matrix": name, "root": root, "softmax": softmax}
-        decoded = replace(run, heads=heads, given_root=reads_gold(decoder), controls={})
-        rows.append(labels | _findings(decoded, np.array(told)))
-    truth = replace(run, heads=run.gold.split(run.gold.head), given_root=True)
-    labels = {"matrix": "gold trees", "root": "", "softmax": ""}
-    return pd.DataFrame([*rows, labels | _findings(truth, np.array([]))])
+        marks = {"reads_gold": reads_gold(decoder) or run.fitted_to_gold}
+        rows.append(labels | marks | _findings(run, heads, np.array(told)))
+    truth = {"matrix": "gold trees", "root": "", "softmax": "", "reads_gold": True}
+    return pd.DataFrame([*rows, truth | _findings(run, run.gold.split(run.gold.head), np.zeros(0))])
 
 
-def _findings(run: Run, told_roots: np.ndarray) -> dict[str, object]:
+def _findings(run: Run, trees: list[np.ndarray], told_roots: np.ndarray) -> dict[str, object]:
+    run = replace(run, parses=[*map(Parse, trees)], controls={})
     gold, heads = run.gold, run.model.heads
     table = words(run).assign(
         under_root=gold.at(gold.is_root, heads, False),
@@ -66,7 +67,6 @@ def _findings(run: Run, told_roots: np.ndarray) -> dict[str, object]:
     prepositions = markers[markers["h_u"] != _POSSESSOR]
     summary = shift_summary(run).iloc[0]
     return {
-        "reads_gold": run.reads_gold,
         **{metric: run.scoring.tally(metric, gold, heads, "with").score for metric in METRICS},
         "shifted": summary["shifted"],
         "shifts_to_root": summary["shifts_to_root"],

@@ -1,16 +1,18 @@
 """Overall scores with their intervals, and paired tests."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
 import pandas as pd
 
+from ...common.supervision import Level
 from ...errors import ProbeError
 from ..run import Run, require_same_words
 from ..scoring import METRICS, System
 from ..scoring.ceiling import CEILING, ProjectiveCeiling
-from ..scoring.metrics import PUNCTUATION, SCORES, Tally
+from ..scoring.metrics import LABEL_METRICS, PUNCTUATION, Tally
 from ..scoring.statistics import intervals, p_values
 
 
@@ -20,12 +22,14 @@ def scores(run: Run) -> pd.DataFrame:
     rows, tallies = [], []
     for punctuation in PUNCTUATION:
         for system in run.systems:
-            rows.append((system.name, system.kind, system.reads_gold, punctuation))
-            tallies += [_tally(run, system, metric, punctuation) for metric in SCORES]
-        rows.append((CEILING, "ceiling", True, punctuation))
-        tallies += [ceiling.tally(metric, punctuation) for metric in SCORES]
-    labels = pd.DataFrame(rows, columns=["system", "kind", "reads_gold", "punctuation"])
-    return labels.join(score_columns(tallies, SCORES))
+            rows.append(
+                (system.name, system.kind, system.level.value, system.reads_gold, punctuation)
+            )
+            tallies += [run.tally(system, metric, punctuation) for metric in run.metrics]
+        rows.append((CEILING, "ceiling", Level.ORACLE.value, True, punctuation))
+        tallies += [ceiling.tally(metric, punctuation) for metric in run.metrics]
+    names = ["system", "kind", "supervision", "reads_gold", "punctuation"]
+    return pd.DataFrame(rows, columns=names).join(score_columns(tallies, run.metrics))
 
 
 def score_columns(tallies: list[Tally], metrics: Sequence[str] = METRICS) -> pd.DataFrame:
@@ -37,12 +41,11 @@ def score_columns(tallies: list[Tally], metrics: Sequence[str] = METRICS) -> pd.
 
 def significance(run: Run) -> pd.DataFrame:
     """For each metric, the model against the baseline that is best on it, and each control."""
-    controls = [system for system in run.systems if system.kind == "control"]
-    baselines = [system for system in run.systems if system.kind == "baseline"]
     contests = []
-    for punctuation, metric in product(PUNCTUATION, METRICS):
-        best = np.argmax([_tally(run, system, metric, punctuation).score for system in baselines])
-        rivals = [baselines[best], *controls]
+    for punctuation, metric in product(PUNCTUATION, shared_metrics(run)):
+        rivals = [s for s in run.systems if s.kind == "control" and metric in s.metrics(run.gold)]
+        if metric in METRICS:  # no baseline has labels
+            rivals.insert(0, run.best_baseline(metric, punctuation))
         contests += [(run.model, rival, metric, punctuation) for rival in rivals]
     return _paired(run, contests)
 
@@ -50,8 +53,14 @@ def significance(run: Run) -> pd.DataFrame:
 def compare(first: Run, second: Run) -> pd.DataFrame:
     """Two runs on the same gold, both counted by the first one's conventions."""
     require_same_gold(first, second)
-    one, other = first.model._replace(name=first.label), second.model._replace(name=second.label)
-    return _paired(first, [(one, other, m, p) for p, m in product(PUNCTUATION, METRICS)])
+    one, other = (replace(run.model, key=run.name) for run in (first, second))
+    ways = product(PUNCTUATION, shared_metrics(first, second))
+    return _paired(first, [(one, other, metric, punctuation) for punctuation, metric in ways])
+
+
+def shared_metrics(*runs: Run) -> list[str]:
+    """The metrics that count words and that all these runs have."""
+    return [m for m in (*METRICS, *LABEL_METRICS) if all(m in run.metrics for run in runs)]
 
 
 def require_same_gold(first: Run, second: Run) -> None:
@@ -65,13 +74,9 @@ def have_same_gold(first: Run, second: Run) -> bool:
     return same_words and np.array_equal(first.gold.head, second.gold.head)
 
 
-def _tally(run: Run, system: System, metric: str, punctuation: str) -> Tally:
-    return run.scoring.tally(metric, run.gold, system.heads, punctuation)
-
-
 def _paired(run: Run, contests: list[tuple[System, System, str, str]]) -> pd.DataFrame:
     rows = [(one.name, other.name, *how) for one, other, *how in contests]
-    pairs = [(_tally(run, one, m, p), _tally(run, other, m, p)) for one, other, m, p in contests]
+    pairs = [(run.tally(one, m, p), run.tally(other, m, p)) for one, other, m, p in contests]
     labels = pd.DataFrame(rows, columns=["system", "against", "metric", "punctuation"])
     return labels.join(paired_columns(pairs))
 

@@ -1,40 +1,43 @@
 """What can be scored without a model."""
 
-from typing import NamedTuple
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
 
+from ...common.supervision import Level
+from ...config.labels import GIVEN_ROOT
 from .gold import Gold
+from .metrics import Scoring
+from .system import System
 
 FIXED_OFFSETS = (-1, 1, -2, 2)
-GIVEN_ROOT = " (given the gold root)"
+FLOATING, ORACLE = "floating", " (oracle)"
 _RANDOM_TREE_SEED = 0
-
-
-class System(NamedTuple):
-    """Anything that gave each word a head. If it read gold, its name says so."""
-
-    name: str
-    kind: str  # "model", "control" or "baseline"
-    reads_gold: bool
-    heads: np.ndarray
 
 
 def baselines(gold: Gold, given_root: bool = False) -> list[System]:
     """`fixed k` predicts ID - k. A system that is given the root also meets a chain that is."""
-    systems = [System(f"fixed {k:+}", "baseline", False, gold.id - k) for k in FIXED_OFFSETS]
+    systems = [System(f"fixed {k:+}", "baseline", gold.id - k) for k in FIXED_OFFSETS]
     known = gold.is_annotated
     by_relation = floating_offsets(gold.relation[known], (gold.id - gold.head)[known])
-    offsets = by_relation.reindex(gold.relation, fill_value=0)
+    offsets = by_relation.reindex(gold.relation, fill_value=0).to_numpy()
     systems += [
-        System("floating (oracle)", "baseline", True, gold.id - offsets.to_numpy()),
-        System("random tree", "baseline", False, _random_trees(gold)),
+        System(FLOATING, "baseline", gold.id - offsets, Level.ORACLE, ORACLE),
+        System("random tree", "baseline", _random_trees(gold)),
     ]
     if given_root:
         chain = np.where(gold.is_root, 0, gold.id + 1)
-        systems.append(System(f"fixed -1{GIVEN_ROOT}", "baseline", True, chain))
+        systems.append(System("fixed -1", "baseline", chain, Level.ORACLE, GIVEN_ROOT))
     return systems
+
+
+def best_baseline(
+    systems: Iterable[System], metric: str, gold: Gold, scoring: Scoring, punctuation: str = "with"
+) -> System:
+    """The baseline to beat. It knows no more of gold than the model, so never the floating one."""
+    fair = [system for system in systems if system.kind == "baseline" and system.key != FLOATING]
+    return max(fair, key=lambda system: system.tally(metric, gold, scoring, punctuation).score)
 
 
 def floating_offsets(relations: np.ndarray, distances: np.ndarray) -> pd.Series:

@@ -4,7 +4,7 @@ import numpy as np
 
 from ...decoders.chart import best_projective
 from .gold import Gold
-from .metrics import Scoring, Tally
+from .metrics import LABEL_METRICS, Scoring, Tally
 
 CEILING = "projective ceiling (oracle)"
 
@@ -21,6 +21,8 @@ class ProjectiveCeiling:
         ]
 
     def tally(self, metric: str, punctuation: str) -> Tally:
+        if metric in LABEL_METRICS:
+            return Tally.nothing(self.gold)
         counted = self.scoring.counted(metric, self.gold, punctuation)[0]
         heads = self.gold.head.copy()
         gains = [self._gain(metric, heads[words], counted[words]) for words in self.hard]

@@ -5,6 +5,7 @@ import pytest
 from helpers import RICH, run_of, sentence
 
 import spacy_probe as sp
+from spacy_probe.common.parse import Parse
 from spacy_probe.treebank import read_treebank
 
 SAID = sentence(
@@ -88,8 +89,10 @@ def test_a_perfect_or_tiny_run_can_be_saved(gold, tmp_path):
 
 def test_paired_tests(run):
     tests = sp.significance(run).query("punctuation == 'with'").set_index("metric")
-    assert tests.loc[["uas"], "against"].iloc[0] == "floating (oracle)"
-    perfect = replace(run, name="perfect", heads=[s.heads for s in run.sentences])
+    scores = sp.scores(run).query("punctuation == 'with'").set_index("system")["uas"]
+    assert scores["floating (oracle)"] > scores["fixed -1"]
+    assert tests.loc["uas", "against"] == "fixed -1"
+    perfect = replace(run, name="perfect", parses=[Parse(s.heads) for s in run.sentences])
     row = sp.compare(perfect, run).iloc[0]
     assert row["difference"] == pytest.approx(1 - sp.scores(run).loc[0, "uas"])
     assert 0 < row["low"] < row["difference"] < row["high"] and row["p_value"] < 0.001
@@ -99,9 +102,8 @@ def test_paired_tests(run):
 
 
 def test_the_audit_finds_root_attraction_in_the_decoder_even_with_no_model(run):
-    scaled = replace(
-        run, impacts=[i._replace(matrix=5 * i.matrix / i.matrix.max()) for i in run.impacts]
-    )
+    impacts = [i._replace(matrix=5 * i.matrix / i.matrix.max()) for i in run.impacts]
+    scaled = replace(run, parses=[*map(Parse, run.heads, impacts)])
     table = sp.audit(scaled).set_index(["matrix", "root", "softmax"]).sort_index()
     released, by_row = (table.loc["distance", "gold", kind] for kind in ("released", "row"))
     assert released["under_gold_root"] > 1.5 * by_row["under_gold_root"]

@@ -43,3 +43,9 @@ def test_the_command_prints_each_table(cli, saved):
     printed = cli("compare", saved, saved, "--table", "relations", "--format", "csv").stdout
     table = pd.read_csv(io.StringIO(printed))
     assert "det" in set(table["relation"]) and set(table["p_holm"]) == {1}
+
+
+def test_a_report_never_replaces_a_treebank(cli, saved, tmp_path):
+    (gold := tmp_path / "gold.conllu").write_text("months of work")
+    assert ".html" in cli("compare", saved, saved, "-o", gold, code=1).stderr
+    assert gold.read_text() == "months of work"
