@@ -2,7 +2,7 @@
 
 from spacy.cli import app
 
-from . import cache, compare, corpus, fit, paper, pictures, stimuli, studies  # noqa: F401
+from . import cache, compare, corpus, evaluate, fit, paper, pictures, stimuli, studies  # noqa: F401
 from .command import probe
 
 app.add_typer(probe)
