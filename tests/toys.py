@@ -1,8 +1,13 @@
 """Small random models of real architectures. They need no hub, so they also serve on a GPU."""
 
+from dataclasses import dataclass
+
 import torch
 import transformers as hf
 from tokenizers import Tokenizer, models, pre_tokenizers, processors, trainers
+
+from spacy_probe.methods import Passes
+from spacy_probe.methods.states import word_states
 
 TEXT = "The heron can not swim . She saw a small grey owl by the old mill , and it flew off"
 SENTENCES = [
@@ -19,9 +24,10 @@ _OPTIONS = {
     "opt": {"ffn_dim": 24, "word_embed_proj_dim": 32},
     "t5": {"d_kv": 8, "d_ff": 24},
     "longformer": {"attention_window": 8},
+    "lfm2": {"num_key_value_heads": 2, "layer_types": ["conv", "full_attention", "conv"]},
     "luke": {"entity_vocab_size": 4},
 }
-CAUSAL = ("gpt2", "gpt_neox", "llama", "qwen2", "gemma2", "opt", "bloom", "mamba")
+CAUSAL = ("gpt2", "gpt_neox", "llama", "qwen2", "gemma2", "opt", "bloom", "mamba", "rwkv", "lfm2")
 
 
 def toy_tokenizer(causal):
@@ -58,3 +64,14 @@ def save_toy(kind, folder, **options):
     tokenizer.save_pretrained(folder)
     toy_model(kind, len(tokenizer), **options).save_pretrained(folder)
     return str(folder)
+
+
+@dataclass(frozen=True)
+class States(Passes):
+    """Yields "states": (words, layers, hidden)."""
+
+    layers: tuple
+    per_word = ("states",)
+
+    def run(self, encoder, stack):
+        return [{"states": states} for states in word_states(encoder, stack, self.layers)]

@@ -7,40 +7,47 @@ from typing import NamedTuple
 from tqdm.auto import tqdm
 
 from ..common.words import Text
+from ..methods.identity import is_built_in
 from ..methods.passes import Arrays, Catalogue, Measured, Passes
 from ..models import Encoder, Pieces
+from ..models.families import family_of
+from ..models.lending import hooks_of
 from .cache import Cache, cache_key
 from .jobs import Executor, plan_jobs
 
 
-class Corpus(NamedTuple):
+class Prepared(NamedTuple):
     """The distinct sentences, without their blank words."""
 
     places: dict[Text, list[int]]  # where each occurs
     windows: dict[Text, list[Pieces]]
 
 
+Gathered = Iterator[tuple[Text, Measured, bool]]
+
+
 def gather(
     encoder: Encoder,
     wanted: Iterable[Passes],
-    corpus: Corpus,
+    prepared: Prepared,
     cache: Cache | None,
     progress: bool,
     executor: Executor,
-) -> Iterator[tuple[Text, Measured, bool]]:
+) -> Gathered:
     """Each sentence's arrays, and whether the cache had them all."""
+    encoder.checkpoint.may_have_changed()  # so that the passes go by any edits
     catalogue = Catalogue(wanted)
     store = _Store(encoder, catalogue.passes, cache)
     pending: dict[tuple[int, ...], dict[Text, list[Pieces]]] = defaultdict(dict)
     partly: dict[Text, dict[int, Arrays]] = {}
     reused = 0
-    for text, windows in corpus.windows.items():
+    for text, windows in prepared.windows.items():
         known = store.load(windows) if text else {}
         lacking = tuple(number for number in range(len(catalogue.passes)) if number not in known)
         if text and lacking:
             pending[lacking][text], partly[text] = windows, known
         else:
-            reused += bool(known) * len(corpus.places[text])
+            reused += bool(known) * len(prepared.places[text])
             yield text, Measured(catalogue, known), bool(known)
 
     jobs = [
@@ -56,6 +63,7 @@ def gather(
         smoothing=0.05,
     ) as bar:
         for job, results in executor(encoder, jobs) if jobs else ():
+            store.review()
             numbers = [catalogue.number(passes) for passes in job.passes]
             for text, windows, result in zip(job.keys, job.sentences, results, strict=True):
                 fresh = dict(zip(numbers, result, strict=True))
@@ -64,31 +72,56 @@ def gather(
             bar.update(job.cost)
 
 
+def is_costly(passes: Passes, windows: list[Pieces]) -> bool:
+    """Whether it takes more than one pass of the model to make this sentence's arrays."""
+    return any(passes.cost(window) > len(window.ids) for window in windows)
+
+
+def may_be_cached(encoder: Encoder, passes: Passes) -> bool:
+    """Nothing that users' code has a hand in is cached, but for passes that ask for it."""
+    checkpoint = encoder.checkpoint
+    family = family_of(checkpoint.outline.model_type)
+    if not passes.cached or (family and not is_built_in(family)):
+        return False
+    if not checkpoint.may_have_changed():
+        return True
+    return not is_built_in(type(passes)) and not hooks_of(checkpoint.model.modules())
+
+
 class _Store:
     """The cache, by sentence and by the number of the passes."""
 
     def __init__(self, encoder: Encoder, passes: Sequence[Passes], cache: Cache | None) -> None:
         self.encoder, self.passes, self.cache = encoder, passes, cache
         self.identities = {
-            n: each.identity() for n, each in enumerate(passes) if cache and each.cached
+            number: each.identity()
+            for number, each in enumerate(passes)
+            if cache and may_be_cached(encoder, each)
         }
+        self.model = (encoder.checkpoint.fingerprint, encoder.precision) if self.identities else ()
+
+    def review(self) -> None:
+        """After a job, in which a user's method may have taken the model."""
+        for number in list(self.identities):
+            if not may_be_cached(self.encoder, self.passes[number]):
+                del self.identities[number]
 
     def load(self, windows: list[Pieces]) -> dict[int, Arrays]:
         found = {}
         for number, key in self._keys(windows).items():
-            stored = self.cache and self.cache.load(key)
-            if stored and (arrays := self.passes[number].restore(stored, self.encoder)):
-                found[number] = arrays
+            passes = self.passes[number]
+            stored = self.cache and self.cache.load(key, is_costly(passes, windows))
+            if stored and passes.suffices(stored, self.encoder):
+                found[number] = stored
         return found
 
     def save(self, windows: list[Pieces], results: dict[int, Arrays]) -> None:
         for number, key in self._keys(windows).items():
             if self.cache and number in results:
-                self.cache.store(key, results[number])
+                self.cache.store(key, results[number], is_costly(self.passes[number], windows))
 
     def _keys(self, windows: list[Pieces]) -> dict[int, str]:
         if not self.identities:
             return {}
-        model = (self.encoder.checkpoint.fingerprint, self.encoder.precision)
         inputs = [(w.words, w.ids.tolist(), w.owners.tolist(), w.first) for w in windows]
-        return {n: cache_key(*model, identity, inputs) for n, identity in self.identities.items()}
+        return {n: cache_key(*self.model, each, inputs) for n, each in self.identities.items()}

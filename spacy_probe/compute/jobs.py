@@ -67,6 +67,8 @@ def in_process(encoder: Encoder, jobs: Sequence[Job]) -> Iterator[tuple[Job, Job
 def _join(passes: Passes, windows: list[Pieces], parts: list[Arrays]) -> Arrays:
     for window, arrays in zip(windows, parts, strict=True):
         for name, array in arrays.items():
+            if name in passes.per_sentence and len(windows) == 1:
+                continue
             size, shape = len(window.words), array.shape
             if shape[:1] != (size,) if name in passes.per_word else shape[-2:] != (size, size):
                 raise ProbeError(

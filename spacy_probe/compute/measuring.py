@@ -13,7 +13,7 @@ from ..methods import Method
 from ..methods.passes import Measured, Passes
 from ..models import Encoder, Pieces
 from .cache import Cache
-from .gathering import Corpus, gather
+from .gathering import Gathered, Prepared, gather
 from .jobs import Executor, Job, JobResult, in_process, run_job
 
 __all__ = ["Executor", "Job", "JobResult", "in_process", "measure", "run_job", "run_passes"]
@@ -40,14 +40,24 @@ def measure(
     sentences in error messages.
     """
     methods = [method.resolved(encoder) for method in methods]
-    corpus = prepare(encoder, methods, sentences, names)
-    wanted = [passes for method in methods for passes in method.passes()]
+    prepared = prepare(encoder, methods, sentences, names)
+    gathered = gather(encoder, passes_of(methods), prepared, cache, progress, executor)
+    return impacts_from(gathered, methods, sentences, prepared)
+
+
+def passes_of(methods: Sequence[Method]) -> list[Passes]:
+    return [passes for method in methods for passes in method.passes()]
+
+
+def impacts_from(
+    gathered: Gathered, methods: Sequence[Method], sentences: Sequence[Words], prepared: Prepared
+) -> Measurement:
     impacts: list[dict[int, Impact]] = [{} for _ in methods]
     reused = 0
-    for text, measured, was_cached in gather(encoder, wanted, corpus, cache, progress, executor):
-        reused += was_cached * len(corpus.places[text])
+    for text, measured, was_cached in gathered:
+        reused += was_cached * len(prepared.places[text])
         for method, found in zip(methods, impacts, strict=True):
-            for index in corpus.places[text]:
+            for index in prepared.places[text]:
                 found[index] = _impact(method, measured, text, sentences[index])
     return Measurement([[found[i] for i in range(len(sentences))] for found in impacts], reused)
 
@@ -65,10 +75,10 @@ def run_passes(
 
     A sentence without a visible word is left out.
     """
-    corpus = prepare(encoder, [], sentences, None)
-    for text, measured, _ in gather(encoder, passes, corpus, cache, progress, executor):
+    prepared = prepare(encoder, [], sentences, None)
+    for text, measured, _ in gather(encoder, passes, prepared, cache, progress, executor):
         if text:
-            yield corpus.places[text], text, measured
+            yield prepared.places[text], text, measured
 
 
 def prepare(
@@ -76,7 +86,7 @@ def prepare(
     methods: Sequence[Method],
     sentences: Sequence[Words],
     names: Sequence[str] | None,
-) -> Corpus:
+) -> Prepared:
     """Check the methods and every sentence, before any work is done."""
     for method in methods:
         method.check(encoder)
@@ -87,7 +97,7 @@ def prepare(
         text: _split(encoder, methods, text, names[at[0]] if names else None)
         for text, at in places.items()
     }
-    return Corpus(places, windows)
+    return Prepared(places, windows)
 
 
 def _shown(text: Text) -> Text:

@@ -14,13 +14,14 @@ import torch
 
 from ..errors import ProbeError
 from ..models import Checkpoint, Encoder
+from ..models.adapters import ADAPTER_CONFIG
 from ..models.checkpoint import Outline
 from ..models.loading import load_for
 from ..models.precision import usable_precision
 from ..models.vocabulary import Vocabulary
 from .cache import Cache, cache_key
 
-_FORMAT = "model summary 1"
+_FORMAT = "model summary 2"
 
 
 def open_encoder(
@@ -55,7 +56,8 @@ def _summary(checkpoint: Checkpoint) -> str:
     return json.dumps(
         {
             "attributes": checkpoint.provenance()
-            | {"fingerprint": checkpoint.fingerprint, "sketch": checkpoint.sketch},
+            | {"_first_digest": checkpoint.fingerprint, "sketch": checkpoint.sketch},
+            "signature": checkpoint.signature.tolist(),
             "outline": asdict(checkpoint.outline),
             "vocabulary": checkpoint.vocabulary.to_json(),
         }
@@ -70,19 +72,24 @@ class _Remembered(Checkpoint):
     ) -> None:
         self._source, self._precision, self._key = source, precision, key
         vars(self).update(summary["attributes"])
+        self.signature = np.array(summary["signature"], np.float32)
         self.outline = Outline(**summary["outline"])
         self.vocabulary = Vocabulary.from_json(summary["vocabulary"])
+
+    def may_have_changed(self) -> bool:
+        return "model" in vars(self) and super().may_have_changed()
 
     @cached_property
     def _loaded(self) -> Checkpoint:
         loaded = load_for(self._precision, **self._source)
         changed = _key(self._source, self._precision) != self._key
-        if changed and loaded.fingerprint != self.fingerprint:
+        if changed and loaded.fingerprint != self._first_digest:
             raise ProbeError(f"The files of {self.name!r} changed during the run. Run it again.")
         return loaded
 
     @cached_property
     def model(self) -> Any:
+        self._as_first_used = self._loaded._as_first_used
         return self._loaded.model
 
     @cached_property
@@ -95,7 +102,8 @@ def _key(source: Mapping[str, Any], precision: str) -> str | None:
     folders = [_folder(source["name"], source.get("revision"))]
     if source.get("lm_head") is not None:
         folders.append(_folder(str(source["lm_head"]), None))
-    if None in folders:
+    # An adapter's base model may lie anywhere, so it is loaded each time.
+    if any(folder is None or (folder / ADAPTER_CONFIG).exists() for folder in folders):
         return None
     libraries = [version("transformers"), version("tokenizers"), torch.__version__]
     return cache_key(_FORMAT, source, precision, libraries, [*map(_files, filter(None, folders))])

@@ -31,10 +31,8 @@ class AttentionWeights(LayeredPasses):
         )
         return results
 
-    def restore(self, stored: Arrays, encoder: Encoder) -> Arrays | None:
-        if "values" in stored:
-            return {"heads": stored["values"][:, :-1], "rollout": stored["values"][:, -1]}
-        return self.if_deep_enough(stored, "heads", encoder)
+    def suffices(self, stored: Arrays, encoder: Encoder) -> bool:
+        return len(stored["heads"]) >= self.layers(encoder)
 
     def _of(self, encoder: Encoder, stack: Stack, part: slice) -> list[Arrays]:
         """One batch. Each layer is pooled as it comes, so only one is held by piece."""

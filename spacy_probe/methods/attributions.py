@@ -67,13 +67,6 @@ class Gradients(_Attributions):
         matrices = self.collect(encoder, stack, (2, encoder.layers), partial(self._of, encoder))
         return [{"norm": norm, "times_input": product} for norm, product in matrices]
 
-    def restore(self, stored: Arrays, encoder: Encoder) -> Arrays | None:
-        if "values" not in stored:
-            return stored
-        norm, product = stored["values"]
-        missed_a_layer = not norm.any(axis=(1, 2)).all()
-        return None if missed_a_layer else {"norm": norm, "times_input": product}
-
     def _of(self, encoder: Encoder, question: Question) -> Tensor:
         """(tokens, 2, layers)"""
         from captum.attr import Saliency as Explainer

@@ -72,7 +72,7 @@ class SimpleMethod(Method, Passes):
         return measured[self]["values"]
 
     def identity(self) -> object:
-        """Also the code of `measure`, so that editing it never serves a stale matrix."""
+        """Also the code of `measure`, though not that of the functions that it calls."""
         return [super().identity(), code_digest(inspect.unwrap(type(self).measure).__code__)]
 
 

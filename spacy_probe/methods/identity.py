@@ -13,6 +13,11 @@ import numpy as np
 import torch
 
 
+def is_built_in(kind: type) -> bool:
+    """Whether the class is this package's, whose changes come with a new `version`."""
+    return kind.__module__.startswith("spacy_probe.")
+
+
 def content_of(value: Any) -> Any:
     """An object's `repr` will not do: an array's is cut short, and others hold only an address."""
     match value:

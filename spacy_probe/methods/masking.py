@@ -43,11 +43,8 @@ class PairMasks(LayeredPasses):
             results.append(self._name(pieces.pooling() @ own, starts[index]))
         return results
 
-    def restore(self, stored: Arrays, encoder: Encoder) -> Arrays | None:
-        if "values" in stored:
-            on_words, on_start = stored["values"]
-            return self._name(on_words, on_start.diagonal(0, -2, -1))
-        return stored if self.probability else self.if_deep_enough(stored, "euclidean", encoder)
+    def suffices(self, stored: Arrays, encoder: Encoder) -> bool:
+        return self.probability or len(stored["euclidean"]) >= self.layers(encoder)
 
     def _mask_each_word(self, encoder: Encoder, stack: Stack) -> tuple[Tensor, Tensor]:
         """Each piece's reading with its own word masked: (layers, inputs, width, size).
@@ -134,6 +131,9 @@ class PerturbedMasking(AtLayer):
     def check(self, encoder: Encoder) -> None:
         reason = "it reads a masked word's state, and such a model never learned to fill one in"
         require_both_directions(encoder, "Perturbed masking", reason)
+        if encoder.mask_id is None:
+            name = encoder.checkpoint.name
+            raise ProbeError(f"{name} has no mask token for perturbed masking. Choose occlusion.")
         super().check(encoder)
         if self.metric == "probability":
             require_lm_head(encoder, "the probability metric")

@@ -43,10 +43,8 @@ class SingleMasks(LayeredPasses):
             results.append(dict(zip(DISTANCES, encoder.objective.complete(on_words), strict=True)))
         return results
 
-    def restore(self, stored: Arrays, encoder: Encoder) -> Arrays | None:
-        if "values" in stored:
-            return dict(zip(DISTANCES, stored["values"], strict=True))
-        return self.if_deep_enough(stored, "euclidean", encoder)
+    def suffices(self, stored: Arrays, encoder: Encoder) -> bool:
+        return len(stored["euclidean"]) >= self.layers(encoder)
 
 
 @methods.register("occlusion")

@@ -9,7 +9,7 @@ from typing import ClassVar, Self
 import numpy as np
 
 from ..models import Encoder, Pieces, Stack
-from .identity import options_of
+from .identity import is_built_in, options_of
 
 Arrays = dict[str, np.ndarray]
 
@@ -19,13 +19,21 @@ class Passes(ABC):
 
     version: ClassVar[int] = 1  # raise it when `run` comes to give other values
     per_word: ClassVar[tuple[str, ...]] = ()  # the arrays that are (words, ...)
-    cached: ClassVar[bool] = True
+    per_sentence: ClassVar[tuple[str, ...]] = ()  # those of any shape; windows cannot join them
+    cached: ClassVar[bool] = True  # for users' passes, false unless they set it
+
+    def __init_subclass__(cls) -> None:
+        """The cache cannot see that a user has edited a function, so it waits to be asked."""
+        super().__init_subclass__()
+        theirs = [each for each in cls.__mro__ if not is_built_in(each)]
+        if cls in theirs and not any("cached" in vars(each) for each in theirs):
+            cls.cached = False
 
     @abstractmethod
     def run(self, encoder: Encoder, stack: Stack) -> list[Arrays]:
         """For each input, all layers and variants that these passes yield, by name.
 
-        An array is (..., words, words), unless `per_word` names it.
+        An array is (..., words, words), unless `per_word` or `per_sentence` names it.
         """
 
     def cost(self, pieces: Pieces) -> int:
@@ -34,18 +42,15 @@ class Passes(ABC):
 
     def identity(self) -> object:
         """What determines the result, besides the model and the sentence."""
-        return [type(self).__qualname__, self.version, options_of(self)]
+        return [type(self).__module__, type(self).__qualname__, self.version, options_of(self)]
 
     def merged(self, other: Self) -> Self:
         """Passes that serve both these and others of the same identity."""
         return self
 
-    def restore(self, stored: Arrays, encoder: Encoder) -> Arrays | None:
-        """A cache entry as `run` would yield it, or None if it falls short.
-
-        Entries written by release 0.1 hold one array, "values", with an axis for each variant.
-        """
-        return stored
+    def suffices(self, stored: Arrays, encoder: Encoder) -> bool:
+        """Whether a cache entry of the same identity holds all that `run` would yield."""
+        return True
 
 
 @dataclass(frozen=True)
@@ -59,10 +64,6 @@ class LayeredPasses(Passes):
 
     def merged(self, other: Self) -> Self:
         return max(self, other, key=lambda passes: passes.depth or np.inf)
-
-    def if_deep_enough(self, arrays: Arrays, name: str, encoder: Encoder) -> Arrays | None:
-        """`name` is an array whose first axis is the layer."""
-        return arrays if len(arrays[name]) >= self.layers(encoder) else None
 
 
 class Catalogue:

@@ -1,4 +1,4 @@
-"""Label-free priors on top of a method. They use no word list, and name no language."""
+"""Priors on top of a method. They use no word list and name no language, but are tuned."""
 
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar
@@ -46,11 +46,6 @@ class Rarity(Passes):
             log_rank = np.log(rank).astype(np.float32)
             results.append({"embedding_length": pooling @ lengths[own], "log_rank": log_rank})
         return results
-
-    def restore(self, stored: Arrays, encoder: Encoder) -> Arrays | None:
-        if "values" in stored:
-            return dict(zip(self.per_word, stored["values"].diagonal(0, 1, 2), strict=True))
-        return stored
 
 
 @methods.register("priors")

@@ -1,8 +1,6 @@
 """Each word's hidden states, from one pass that packs sentences of any lengths together."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
 import torch
@@ -11,7 +9,6 @@ from torch import Tensor
 
 from ..models import Encoder, Stack
 from ..models.pieces import NO_WORD
-from .passes import Arrays, Passes
 
 
 def word_states(
@@ -41,14 +38,3 @@ def word_states(
 
     encoder.in_batches(stack.lengths, work)
     return np.split(np.concatenate(batches), np.cumsum(stack.sizes)[:-1])
-
-
-@dataclass(frozen=True)
-class WordStates(Passes):
-    """Yields "states": (words, layers, hidden)."""
-
-    layers: tuple[int, ...]
-    per_word: ClassVar[tuple[str, ...]] = ("states",)
-
-    def run(self, encoder: Encoder, stack: Stack) -> list[Arrays]:
-        return [{"states": states} for states in word_states(encoder, stack, self.layers)]

@@ -13,7 +13,7 @@ from ..errors import ProbeError, require_choice, require_positive
 from .checkpoint import Checkpoint
 from .families import network_for
 from .linear import PRECISIONS
-from .network import Network, OnAttention, Trace
+from .network import Change, Network, OnAttention, Trace
 from .objectives import Causal, Masked, Objective
 from .pieces import Splitter, Stack
 from .precision import has_bfloat16, usable_precision
@@ -48,7 +48,7 @@ class Encoder:
         self.checkpoint, outline = checkpoint, checkpoint.outline
         self.layers, self.heads, self.hidden = outline.layers, outline.heads, outline.hidden
         self.causal, self.mask_id = outline.causal, outline.mask_id
-        self.objective: Objective = Causal() if self.mask_id is None else Masked(self.mask_id)
+        self.objective: Objective = Causal() if self.causal else Masked(self.mask_id)
         self.device, self.remote = torch.device(device), remote
         require_choice("precision", precision, PRECISIONS)
         self.precision = precision if remote else usable_precision(precision, self.device)
@@ -57,15 +57,21 @@ class Encoder:
             token_budget = CPU_TOKEN_BUDGET if self.device.type == "cpu" else on_gpu
         require_positive("token_budget", token_budget)
         self.token_budget = token_budget
+        self._network: Network | None = None
 
     @cached_property
     def split(self) -> Splitter:
         return Splitter(self.checkpoint.vocabulary, self.checkpoint.outline.window)
 
-    @cached_property
+    @property
     def network(self) -> Network:
-        model = self.checkpoint.model.requires_grad_(False).to(self.device)
-        return network_for(model, PRECISIONS[self.precision], self.causal)
+        """Built on first use, and once more if the model is lent."""
+        if self._network is None or self._network.is_stale:
+            if self.checkpoint.may_have_changed():
+                self.precision = "float32"
+            model = self.checkpoint.model.requires_grad_(False).to(self.device)
+            self._network = network_for(model, PRECISIONS[self.precision], self.causal)
+        return self._network
 
     def tensor(self, array: np.ndarray) -> Tensor:
         return to_device(array, self.device)
@@ -87,9 +93,10 @@ class Encoder:
         read: Tensor | None = None,
         depth: int | None = None,
         on_attention: OnAttention | None = None,
+        change: Change | None = None,
     ) -> Trace:
         """One forward pass; see `Network.trace`."""
-        return self.network.trace(self.embed(rows), rows, read, depth, on_attention)
+        return self.network.trace(self.embed(rows), rows, read, depth, on_attention, change)
 
     def in_batches(
         self, lengths: np.ndarray, work: Callable[[slice], None], backward: bool = False

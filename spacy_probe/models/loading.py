@@ -1,14 +1,15 @@
 """Loading a language model by hub name or folder, and refusing one that would run as another."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
 import torch
 
 from ..errors import ModelUnavailable, ProbeError, require_choice
-from .architectures import AutoProbedModel, kind_of
+from .adapters import ADAPTER_CONFIG, Adapter
+from .architectures import HEADLESS, AutoProbedModel, kind_of
 from .checkpoint import Checkpoint
 from .heads import borrow_head
 from .vocabulary import SPACINGS
@@ -45,33 +46,64 @@ def load_for(
     lm_head: str | None = None,
 ) -> Checkpoint:
     """`load_checkpoint`, except that a large model that will run in bfloat16 is held in it."""
-    import transformers as hf
-
     require_choice("spacing", spacing, SPACINGS)
     if lm_head is not None and random_seed is not None:
         raise ProbeError("A model with random weights cannot have a borrowed lm_head.")
-    source: dict[str, Any] = {"revision": revision, "trust_remote_code": False}
+    if revision is not None and Path(name).is_dir():
+        raise ProbeError(
+            f"{name!r} is a folder, which has no revision {revision!r}. Leave the revision out,"
+            " and name a folder for each checkpoint, or name the model on the hub."
+        )
     with _reading(name):
-        config = hf.AutoConfig.from_pretrained(name, **source)
-        kind = kind_of(config)
-        tokenizer = hf.AutoTokenizer.from_pretrained(name, **{**(tokenizer_config or {}), **source})
-        _check_tokenizer(name, tokenizer, kind)
-        compact = precision == "bfloat16" and AutoProbedModel.parameter_count(config) >= LARGE
-        dtype = torch.bfloat16 if compact else torch.float32
-        if random_seed is None:
-            model, report = AutoProbedModel.class_for(config).from_pretrained(
-                name, config=config, dtype=dtype, output_loading_info=True, **source
-            )
-            _check_weights(name, model, report)
-            has_lm_head = not report["missing_keys"]
-        else:
-            model, has_lm_head = AutoProbedModel.random(config, random_seed, dtype), True
-    has_lm_head = kind != "encoder" and (has_lm_head or lm_head is not None)
+        adapter = Adapter.find(name, revision)
+        with adapter.base() if adapter else nullcontext((name, revision)) as base:
+            config = _read("AutoConfig", *base)
+            kind = kind_of(config)
+            _check_config(name, config)
+            source = (name, revision) if adapter and adapter.has_tokenizer() else base
+            tokenizer = _read("AutoTokenizer", *source, tokenizer_config)
+            _check_tokenizer(name, tokenizer, kind)
+            compact = precision == "bfloat16" and AutoProbedModel.parameter_count(config) >= LARGE
+            dtype = torch.bfloat16 if compact else torch.float32
+            if random_seed is None:
+                model, has_lm_head = _trained(name, *base, config, dtype)
+            else:
+                model, has_lm_head = AutoProbedModel.random(config, random_seed, dtype), True
+        if adapter and random_seed is None:
+            adapter.merge_into(model)
+    has_lm_head = kind not in HEADLESS and (has_lm_head or lm_head is not None)
     commit = _commit(name, revision)
     checkpoint = Checkpoint(tokenizer, model, name, commit, has_lm_head, random_seed, spacing)
     if lm_head is not None:
         borrow_head(checkpoint, load_for(precision, str(lm_head)))
     return checkpoint
+
+
+def _read(
+    auto_class: str, name: str, revision: str | None, options: Mapping[str, Any] | None = None
+) -> Any:
+    import transformers as hf
+
+    options = {**(options or {}), "revision": revision, "trust_remote_code": False}
+    return getattr(hf, auto_class).from_pretrained(name, **options)
+
+
+def _trained(
+    name: str, base: str, revision: str | None, config: Any, dtype: torch.dtype
+) -> tuple[Any, bool]:
+    """The model with the weights of `base`, and whether those include its head."""
+    options = {"revision": revision, "trust_remote_code": False, "output_loading_info": True}
+    model, report = AutoProbedModel.from_pretrained(base, config, dtype=dtype, **options)
+    _check_weights(name, model, report)
+    return model, not report["missing_keys"]
+
+
+def _check_config(name: str, config: Any) -> None:
+    if any(getattr(c, "quantization_config", None) for c in (config, config.get_text_config())):
+        raise ProbeError(
+            f"{name!r} is a quantised checkpoint, whose layers cannot be probed. Name the model"
+            " that it was made from. In bfloat16, that takes half the usual memory."
+        )
 
 
 def _check_tokenizer(name: str, tokenizer: Any, kind: str) -> None:
@@ -104,8 +136,10 @@ def _commit(name: str, revision: str | None) -> str | None:
 
     if Path(name).is_dir():
         return None
-    config_file = try_to_load_from_cache(name, "config.json", revision=revision)
-    return Path(config_file).parent.name if isinstance(config_file, str) else revision
+    for file in ("config.json", ADAPTER_CONFIG):
+        if isinstance(path := try_to_load_from_cache(name, file, revision=revision), str):
+            return Path(path).parent.name
+    return revision
 
 
 @contextmanager

@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor
 
+from ..errors import ProbeError
+from .lending import is_lent, lend
 from .linear import FrozenLinear
 from .rows import Rows
 
@@ -22,21 +24,49 @@ class Trace(NamedTuple):
     top: Tensor  # (read, hidden): layer `depth` at the tokens read
 
 
+class Change(NamedTuple):
+    """What is added to one layer's states before the model runs on from them."""
+
+    layer: int  # numbered as in `Trace`, from 0 to the last
+    by: Tensor  # (tokens, hidden), in float32
+
+
 class Network(ABC):
-    """`model` is the frozen transformers model, with its linear layers exchanged for ours."""
+    """`frozen` is what runs: a copy of the transformers model with our linear layers in place of
+    its own, or the model itself once that is lent.
+    """
 
     mixes_lengths = True  # whether rows of different lengths may share a batch
+    gives_attention = True  # whether every layer has weights for `on_attention`
 
     def __init__(self, model: Any, dtype: torch.dtype, causal: bool) -> None:
         self.causal = causal
         # Stacked experts are too large to widen, so with them the states keep the weights' type.
         stacked = any(weight.ndim > 2 for weight in model.parameters())
         self.states_dtype = model.dtype if stacked else torch.float32
-        self.model = _frozen_copy(model, dtype, self.states_dtype)
+        self._model = model
+        self.frozen = model if is_lent(model) else _frozen_copy(model, dtype, self.states_dtype)
+
+    @property
+    def model(self) -> Any:
+        """The transformers model, for a user to run, hook or edit. This lends it."""
+        return lend(self._model)
+
+    @property
+    def is_stale(self) -> bool:
+        return self.frozen is not self._model and is_lent(self._model)
+
+    def require_current(self) -> None:
+        if self.is_stale:
+            raise ProbeError(
+                "This network was built before its model was taken, and would miss your changes to"
+                " it. Ask for `encoder.network` again."
+            )
 
     def embed(self, ids: Tensor) -> Tensor:
         """(..., hidden): the word embeddings, in float32."""
-        return self.model.get_input_embeddings()(ids).float()
+        self.require_current()
+        return self.frozen.get_input_embeddings()(ids).float()
 
     @abstractmethod
     def trace(
@@ -46,11 +76,13 @@ class Network(ABC):
         read: Tensor | None = None,
         depth: int | None = None,
         on_attention: OnAttention | None = None,
+        change: Change | None = None,
     ) -> Trace:
         """Run (tokens, hidden) word embeddings through the first `depth` layers, by default all.
 
         `read` indexes the tokens whose top states are wanted, by default all. `on_attention` is
-        called with each layer's weights in turn, as (rows, heads, width, width).
+        called with each layer's weights in turn, as (rows, heads, width, width). After a `change`,
+        only `top` is sure to show it.
         """
 
     @abstractmethod

@@ -53,11 +53,16 @@ class Objective(ABC):
 
 @dataclass(frozen=True)
 class Masked(Objective):
-    """A mask token replaces a hidden piece, and the piece is predicted where it stood."""
+    """A mask token replaces a hidden piece, and the piece is predicted where it stood.
 
-    mask_id: int
+    For a model without a mask token, a zero embedding replaces it.
+    """
+
+    mask_id: int | None
 
     def embed(self, network: Network, ids: Tensor) -> Tensor:
+        if self.mask_id is None:
+            return _with_zeros(network, ids)
         return network.embed(ids.masked_fill(ids == HIDDEN, self.mask_id))
 
     def hide(
@@ -79,7 +84,7 @@ class Causal(Objective):
     """A zero embedding replaces a hidden piece, and a piece is predicted one position early."""
 
     def embed(self, network: Network, ids: Tensor) -> Tensor:
-        return network.embed(ids.clamp(min=0)) * (ids != HIDDEN)[..., None]
+        return _with_zeros(network, ids)
 
     def hide(
         self, ids: np.ndarray, lengths: np.ndarray, chosen: np.ndarray, device: torch.device
@@ -103,3 +108,7 @@ class Causal(Objective):
     def complete(self, by_pair: np.ndarray) -> np.ndarray:
         """No word affects an earlier one, so each pair gets its one value in both directions."""
         return np.tril(by_pair) + np.tril(by_pair, -1).swapaxes(-1, -2)
+
+
+def _with_zeros(network: Network, ids: Tensor) -> Tensor:
+    return network.embed(ids.clamp(min=0)) * (ids != HIDDEN)[..., None]

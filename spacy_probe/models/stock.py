@@ -6,16 +6,18 @@ few tokens are first run both our way and its own, and what differs is refused.
 
 import copy
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import torch
+import torch.nn.functional as F
 from torch import Tensor
 
 from ..errors import ProbeError
-from .network import Network, OnAttention, Trace
+from .lending import drop_recorders, is_lent
+from .network import Change, Network, OnAttention, Trace
 from .rows import Rows
 
 _SAMPLE_LENGTH = 8
@@ -25,15 +27,19 @@ class StockNetwork(Network):
     def __init__(self, model: Any, dtype: torch.dtype, causal: bool) -> None:
         super().__init__(model, dtype, causal)
         self.mixes_lengths = causal  # padding at the end is unseen there, and may be seen elsewhere
+        self._lent = is_lent(model)  # then its hooks may do anything, so no values are checked
         self._tolerance = 1e-3 if dtype == torch.float32 else 0.1
+        self._skips_layer_0 = False
         with self._refusing("be run from its word embeddings"), torch.no_grad():
-            self._layers = model.config.get_text_config().num_hidden_layers
-            middle = len(self.model.get_input_embeddings().weight) // 2
+            self._config = model.config.get_text_config()
+            self._layers = self._config.num_hidden_layers
+            middle = len(self.frozen.get_input_embeddings().weight) // 2
             ids = middle + np.arange(_SAMPLE_LENGTH)[None] % middle
             self._sample = Rows(ids, np.array([_SAMPLE_LENGTH]), model.device)
-            self._output = self.model.base_model(input_ids=self._sample.ids[None])
+            self._output = self.frozen.base_model(input_ids=self._sample.ids[None])
             embeddings = self.embed(self._sample.ids)
-            self._require_close(self.trace(embeddings, self._sample).top, self._output[0][0])
+            top = self._as_output(self.trace(embeddings, self._sample).top)
+            self._require_close(top, self._output[0][0])
         with self._refusing("let the right words see each other"), torch.no_grad():
             self._check_sight(embeddings)
 
@@ -44,62 +50,135 @@ class StockNetwork(Network):
         read: Tensor | None = None,
         depth: int | None = None,
         on_attention: OnAttention | None = None,
+        change: Change | None = None,
     ) -> Trace:
         depth = self._layers if depth is None else depth
+        if on_attention is not None and not self.gives_attention:
+            raise self._refusal("give attention weights between all pieces", "not in every layer")
+        inputs = rows.pad(embeddings).to(self.states_dtype, copy=True)
         with self._refusing(f"give its states for {rows.width} pieces"):
-            output = self.model.base_model(
-                inputs_embeds=rows.pad(embeddings).to(self.states_dtype, copy=True),
-                output_hidden_states=True,
-                output_attentions=on_attention is not None,
-            )
-            layers = [*output.hidden_states[:-1], output[0]]
-            shapes = {tuple(states[:, : rows.width].shape[:-1]) for states in layers}
-            if len(layers) != self._layers + 1 or shapes != {(rows.count, rows.width)}:
-                raise ValueError("it has no state for each piece in each layer")
+            with self._changing(rows, change if change and change.layer < depth else None):
+                output = self._run(inputs, rows, on_attention is not None)
+            layers = self._by_layer(inputs, output, rows)
         if on_attention is not None:
             for weights in self._attention(output, rows)[:depth]:
                 on_attention(weights.float())
         top = rows.flat(layers[depth]).float()
+        if change and change.layer == depth:
+            top = top + change.by
         return Trace(layers[:depth], top if read is None else top[read])
 
     def logits(self, top: Tensor) -> Tensor:
-        return self._head(inputs_embeds=top[None].to(self.states_dtype)).logits[0].float()
+        self.require_current()
+        head = self._head() if self._lent else self._checked_head
+        return (
+            head(inputs_embeds=self._as_output(top)[None].to(self.states_dtype)).logits[0].float()
+        )
+
+    @cached_property
+    def gives_attention(self) -> bool:  # type: ignore[override]
+        inputs = self._sample.pad(self.embed(self._sample.ids)).to(self.states_dtype)
+        with suppress(ProbeError), self._refusing("give attention weights"), torch.no_grad():
+            weights = self._attention(self._run(inputs, self._sample, True), self._sample)
+            return bool(weights[0].min() >= 0)  # some report scores
+        return False
+
+    def _run(self, inputs: Tensor, rows: Rows, attention: bool) -> Any:
+        options: dict[str, Any] = {"use_cache": False} if self.causal else {}
+        if self._lent:
+            drop_recorders(self.frozen)
+            if self.frozen._forward_pre_hooks:
+                raise ProbeError(
+                    "A pre-hook on the whole model cannot take effect, since its parts are called"
+                    " one by one. Put the hook on a part, such as `model.base_model`."
+                )
+        if not (self.causal or rows.is_even):  # a batch that was made before the model was lent
+            options["attention_mask"] = rows.present.long()
+        return self.frozen.base_model(
+            inputs_embeds=inputs, output_hidden_states=True, output_attentions=attention, **options
+        )
+
+    def _by_layer(self, inputs: Tensor, output: Any, rows: Rows) -> list[Tensor]:
+        """Layer 0 to the last, each (rows, width, hidden).
+
+        Zeros fill up a last layer that is narrower, as OPT-350m's is. They change no distance.
+        """
+        inner, top = list(output.hidden_states[:-1]), output[0]
+        if self._skips_layer_0:
+            inner = [inputs, *inner[:-1]]
+        if (lacking := self._config.hidden_size - top.shape[-1]) > 0:
+            top = F.pad(top, (0, lacking))
+        shapes = {tuple(states[:, : rows.width].shape) for states in (*inner, top)}
+        if len(inner) != self._layers or shapes != {(rows.count, rows.width, top.shape[-1])}:
+            raise ValueError("it has no state of one size for each piece in each layer")
+        return [*inner, top]
+
+    def _as_output(self, top: Tensor) -> Tensor:
+        """The last layer without the zeros that filled it up."""
+        return top[:, : self._output[0].shape[-1]]
+
+    @contextmanager
+    def _changing(self, rows: Rows, change: Change | None) -> Iterator[None]:
+        """Add the change to the input of the block that reads that layer."""
+        if change is None:
+            yield
+            return
+        by = rows.pad_with_zeros(change.by)
+
+        def add(block: Any, given: tuple[Any, ...]) -> tuple[Any, ...]:
+            if not given or given[0].shape != by.shape:
+                raise self._refusal("have a layer's states changed", "its blocks take other input")
+            return given[0] + by.to(given[0].dtype), *given[1:]
+
+        lists = [m for m in self.frozen.base_model.modules() if isinstance(m, torch.nn.ModuleList)]
+        blocks = next((each for each in lists if len(each) == self._layers), None)
+        if blocks is None:
+            raise self._refusal("have a layer's states changed", "it has no block for each layer")
+        with blocks[change.layer].register_forward_pre_hook(add):
+            yield
 
     def _check_sight(self, embeddings: Tensor) -> None:
-        """A changed token must move later ones, and in a causal model no earlier one."""
-        middle, before = _SAMPLE_LENGTH // 2, self.trace(embeddings, self._sample).top
+        """A changed token must move later ones, and earlier ones unless the model is causal."""
+        middle = _SAMPLE_LENGTH // 2
+        before, repeated = (self.trace(embeddings, self._sample) for _ in range(2))
         embeddings[middle] = embeddings[0]
-        after = self.trace(embeddings, self._sample).top
-        if torch.equal(after[middle + 1 :], before[middle + 1 :]):
-            raise ValueError("no word affects another")
+        after = self.trace(embeddings, self._sample)
+        earlier, later = slice(middle), slice(middle + 1, None)
         if self.causal:
-            self._require_close(after[:middle], before[:middle], "a word affects earlier ones")
+            self._require_close(after.top[earlier], before.top[earlier], "a word sees later ones")
+            # Mamba and RWKV report each block's output, so their first state has seen context.
+            first, again, moved = (trace.below[0][0, later] for trace in (before, repeated, after))
+            self._skips_layer_0 = torch.equal(first, again) and not torch.equal(first, moved)
+        for side in [later] if self.causal else [earlier, later]:
+            if torch.equal(after.top[side], before.top[side]) and not self._lent:
+                raise ValueError("a word does not affect the others")
 
     def _attention(self, output: Any, rows: Rows) -> list[Tensor]:
         with self._refusing("give attention weights between all pieces"):
-            heads = self.model.config.get_text_config().num_attention_heads
-            shapes = [tuple(weights.shape) for weights in output.attentions or ()]
-            if shapes != [(rows.count, heads, rows.width, rows.width)] * self._layers:
+            expected = (rows.count, self._config.num_attention_heads, rows.width, rows.width)
+            if [tuple(each.shape) for each in output.attentions or ()] != [expected] * self._layers:
                 raise ValueError("its attention has another form")
-            if output.attentions[0].min() < 0:
-                raise ValueError("it reports scores, not weights")
         return list(output.attentions)
 
-    @cached_property
     def _head(self) -> Any:
         """Heads have no common name, so this is the whole model with its encoder cut out."""
+        head = copy.copy(self.frozen)
+        stand_in = _NoEncoder(self.frozen.base_model, type(self._output))
+        head._modules = self.frozen._modules | {self.frozen.base_model_prefix: stand_in}
+        return head
+
+    @cached_property
+    def _checked_head(self) -> Any:
         with self._refusing("run its language-model head alone"), torch.no_grad():
-            head = copy.copy(self.model)
-            stand_in = _NoEncoder(self.model.base_model, type(self._output))
-            head._modules = self.model._modules | {self.model.base_model_prefix: stand_in}
-            expected = self.model(input_ids=self._sample.ids[None]).logits
+            head, expected = self._head(), self.frozen(input_ids=self._sample.ids[None]).logits
             self._require_close(head(inputs_embeds=self._output[0]).logits, expected)
         return head
 
     def _require_close(
         self, ours: Tensor, its_own: Tensor, fault: str = "the values differ from its own"
     ) -> None:
-        if not (ours - its_own).abs().max() <= self._tolerance * its_own.abs().max():
+        close = (ours - its_own).abs().max() <= self._tolerance * its_own.abs().max()
+        if not (close or self._lent):
             raise ValueError(fault)
 
     @contextmanager
@@ -109,11 +188,13 @@ class StockNetwork(Network):
         except (ProbeError, torch.OutOfMemoryError):
             raise
         except Exception as error:  # another project's code, which may raise anything
-            cause = str(error).strip().partition("\n")[0]
-            raise ProbeError(
-                f"The {self.model.config.model_type} architecture cannot {what}, as this"
-                f" method needs. Choose another method or model. Cause: {cause}"
-            ) from error
+            raise self._refusal(what, str(error).strip().partition("\n")[0]) from error
+
+    def _refusal(self, what: str, cause: str) -> ProbeError:
+        return ProbeError(
+            f"The {self.frozen.config.model_type} architecture cannot {what}, as this method needs."
+            f" Choose another method or model. Cause: {cause}"
+        )
 
 
 class _NoEncoder(torch.nn.Module):

@@ -22,7 +22,7 @@ class Vocabulary:
     closing: list[int]  # and after it
     reserved: list[int]  # the special pieces that no text may become
     unknown: int
-    added: dict[str, int]  # the ids of words that were added to the vocabulary
+    added: dict[int, int]  # for words added to the vocabulary: from the backend's id to the model's
     spacing: str
 
     @classmethod
@@ -45,7 +45,7 @@ class Vocabulary:
             closing=frame["input_ids"][inside[-1] + 1 :],
             reserved=sorted(special - {tokenizer.unk_token_id}),
             unknown=tokenizer.unk_token_id or 0,
-            added={token.content: piece for piece, token in added.items()},
+            added={backend.token_to_id(token.content): piece for piece, token in added.items()},
             spacing=spacing,
         )
 
@@ -56,7 +56,8 @@ class Vocabulary:
     @classmethod
     def from_json(cls, text: str) -> "Vocabulary":
         values = json.loads(text)
-        return cls(**values | {"backend": Tokenizer.from_str(values["backend"])})
+        added = {int(ours): theirs for ours, theirs in values["added"].items()}
+        return cls(**values | {"backend": Tokenizer.from_str(values["backend"]), "added": added})
 
     def by_word(self, text: Text) -> list[list[int]]:
         """At least one piece for each word."""
@@ -72,8 +73,8 @@ class Vocabulary:
         by_word: list[list[int]] = [[] for _ in text]
         encoding = self.backend.encode(list(text), is_pretokenized=True)
         owners: Any = encoding.word_ids  # none is None, since no special token is added
-        for piece, token, word in zip(encoding.ids, encoding.tokens, owners, strict=True):
-            by_word[word].append(self.added.get(token, piece))
+        for piece, word in zip(encoding.ids, owners, strict=True):
+            by_word[word].append(self.added.get(piece, piece))
         return by_word
 
     def _of_running_text(self, text: Text) -> list[list[int]]:
@@ -84,7 +85,7 @@ class Vocabulary:
             encoding.ids, encoding.tokens, encoding.offsets, strict=True
         ):
             if word_at[start] == word_at[max(start, end - 1)]:
-                by_word[word_at[start]].append(self.added.get(token, piece))
+                by_word[word_at[start]].append(self.added.get(piece, piece))
                 continue
             symbols = symbols or self._symbols(written)
             near = [(symbol, word_at[at]) for symbol, at in symbols if start <= at < end]

@@ -25,7 +25,7 @@ def test_the_entries_used_longest_ago_go_first(tmp_path, monkeypatch):
 
 def test_the_command_shows_and_clears_our_files_only(cli, tmp_path):
     fill(Cache(tmp_path), range(3))
-    foreign = [tmp_path / "notes.npz", next(tmp_path.glob("v1/*")) / "mine.npz"]
+    foreign = [tmp_path / "notes.npz", next(tmp_path.glob("v2/*")) / "mine.npz"]
     for file in foreign:
         file.write_text("mine")
     assert "3 entries" in cli("cache", "--cache", tmp_path).stdout

@@ -70,7 +70,7 @@ def test_the_cache_is_keyed_by_all_that_matters(encoder, tiny_folder, tmp_path):
     cased = load_checkpoint(tiny_folder, tokenizer_config={"do_lower_case": False})
     assert reused(Encoder(cased)) == 0
     reduced = Encoder(encoder.checkpoint)
-    reduced.network, reduced.precision = encoder.network, "bfloat16"
+    reduced._network, reduced.precision = encoder.network, "bfloat16"
     assert reused(reduced) == 0
 
 
@@ -82,7 +82,9 @@ def test_one_word_and_repeated_sentences_count_as_reused(encoder, tmp_path, name
 
 def test_editing_a_method_of_ones_own_misses_the_cache(encoder, tmp_path):
     def value(function):
-        own = dataclass(frozen=True)(type("Own", (SimpleMethod,), {"measure": function}))
+        own = dataclass(frozen=True)(
+            type("Own", (SimpleMethod,), {"measure": function, "cached": True})
+        )
         return (
             measure(encoder, [own()], [["a", "b"]], cache=Cache(tmp_path))
             .impacts[0][0]

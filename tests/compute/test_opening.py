@@ -89,9 +89,11 @@ def test_a_large_model_is_held_once_in_bfloat16(tmp_path, monkeypatch, kind):
     )
     assert np.linalg.norm(ours - expected) < 0.15 * np.linalg.norm(expected)
     assert compact.checkpoint.sketch == full.checkpoint.sketch
-    ids = torch.tensor([[0, 9, 2]])  # a method of one's own gets float32, as from any other model
-    assert compact.network.model.base_model(ids).last_hidden_state.dtype == torch.float32
     weights = list(compact.checkpoint.model.parameters())
     assert {weight.dtype for weight in weights} == {torch.bfloat16}
-    used = [m.transposed.weight for m in compact.network.model.modules() if "transposed" in vars(m)]
+    used = [
+        m.transposed.weight for m in compact.network.frozen.modules() if "transposed" in vars(m)
+    ]
     assert used and {w.data_ptr() for w in used} <= {w.data_ptr() for w in weights}
+    ids = torch.tensor([[0, 9, 2]])  # a method of one's own gets float32, as from any other model
+    assert compact.network.model.base_model(ids).last_hidden_state.dtype == torch.float32

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 import torch
 from helpers import WORDS, assert_close, matrix, method
+from toys import States
 
 from spacy_probe import ProbeError, SimpleMethod, registry
 from spacy_probe.compute.cache import Cache
 from spacy_probe.compute.measuring import measure, run_passes
 from spacy_probe.methods import Passes
-from spacy_probe.methods.states import WordStates
 from spacy_probe.models import Encoder
 from spacy_probe.models.pieces import Splitter
 
@@ -17,6 +17,7 @@ from spacy_probe.models.pieces import Splitter
 @dataclass(frozen=True)
 class Total(SimpleMethod):
     values: list = field(default_factory=list)
+    cached = True
 
     def measure(self, encoder, pieces):
         return np.full((2, 2), float(sum(self.values)))
@@ -27,9 +28,9 @@ def traces(encoder, monkeypatch):
     """The number of rows, and the depth, of each forward pass."""
     seen, trace = [], encoder.network.trace
 
-    def watched(embeddings, rows, read=None, depth=None, on_attention=None):
+    def watched(embeddings, rows, read=None, depth=None, *others):
         seen.append((rows.count, depth))
-        return trace(embeddings, rows, read, depth, on_attention)
+        return trace(embeddings, rows, read, depth, *others)
 
     monkeypatch.setattr(encoder.network, "trace", watched)
     return seen
@@ -69,8 +70,8 @@ def test_one_pass_methods_batch_across_lengths(encoder, traces):
 
 def test_arrays_per_word_are_averaged_over_windows(encoder):
     def states(encoder, words):
-        ((_, _, measured),) = run_passes(encoder, [WordStates((1,))], [words])
-        return measured[WordStates((1,))]["states"]
+        ((_, _, measured),) = run_passes(encoder, [States((1,))], [words])
+        return measured[States((1,))]["states"]
 
     narrow, words = Encoder(encoder.checkpoint), [*"abcdefghijkl"]
     narrow.split = Splitter(encoder.checkpoint.vocabulary, 10)

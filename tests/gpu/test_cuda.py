@@ -3,12 +3,11 @@
 import numpy as np
 import pytest
 import torch
-from toys import SENTENCES, save_toy
+from toys import SENTENCES, States, save_toy
 
 from spacy_probe import registry
 from spacy_probe.compute.measuring import measure, run_passes
 from spacy_probe.compute.opening import open_encoder
-from spacy_probe.methods.states import WordStates
 from spacy_probe.models import loading
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")
@@ -29,8 +28,8 @@ def results(encoder, names, sentences=SENTENCES):
         name: np.concatenate([impact.matrix.ravel() for impact in some])
         for name, some in zip(names, impacts, strict=True)
     }
-    states = run_passes(encoder, [WordStates((1, 2))], sentences)
-    return found | {"states": np.concatenate([m[WordStates((1, 2))]["states"] for *_, m in states])}
+    states = run_passes(encoder, [States((1, 2))], sentences)
+    return found | {"states": np.concatenate([m[States((1, 2))]["states"] for *_, m in states])}
 
 
 def assert_near(ours, expected, tolerance):

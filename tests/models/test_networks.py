@@ -6,12 +6,11 @@ import pytest
 import torch
 import torch.nn.functional as F
 from helpers import WORDS, assert_close, matrix, method
-from toys import save_toy
+from toys import States, save_toy
 
 from spacy_probe import ProbeError
 from spacy_probe.compute.measuring import measure
 from spacy_probe.methods.attention import AttentionWeights
-from spacy_probe.methods.states import WordStates
 from spacy_probe.models import Encoder, Stack, linear, load_checkpoint, precision
 
 
@@ -112,7 +111,7 @@ def test_batches_stay_on_the_device_and_wait_only_for_results(tmp_path, family):
     stack = Stack(encoder.split(["The", "owl"]) + encoder.split(["She", "saw", "it"]))
     names = ["saliency", "occlusion"] + ["perturbed_masking"] * (not encoder.causal)
     many = [method(name).passes()[0] for name in names]
-    for passes in [*many, AttentionWeights(), WordStates((1,))]:
+    for passes in [*many, AttentionWeights(), States((1,))]:
         with pytest.raises(NotImplementedError, match="Cannot copy out of meta") as raised:
             passes.run(encoder, stack)
         assert ("in_batches" in [entry.name for entry in raised.traceback]) != (passes in many)

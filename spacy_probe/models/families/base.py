@@ -6,7 +6,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from ..network import Network, OnAttention, Trace
+from ..network import Change, Network, OnAttention, Trace
 from ..rows import Repeats, Rows
 from .attention import attend, visibility
 
@@ -21,7 +21,7 @@ class Family(Network):
 
     def __init__(self, model: Any, dtype: torch.dtype, causal: bool) -> None:
         super().__init__(model, dtype, causal)
-        self.base, self.config = self.model.base_model, self.model.config
+        self.base, self.config = self.frozen.base_model, self.frozen.config
         self.heads: int = self.config.num_attention_heads
 
     @classmethod
@@ -64,6 +64,7 @@ class Family(Network):
         read: Tensor | None = None,
         depth: int | None = None,
         on_attention: OnAttention | None = None,
+        change: Change | None = None,
     ) -> Trace:
         """The last layer that runs is finished only at the tokens read."""
         depth = self.config.num_hidden_layers if depth is None else depth
@@ -73,24 +74,30 @@ class Family(Network):
         }
         below: list[Tensor] = []
         states = self.enter(embeddings, rows)
-        if depth == 0:
-            return Trace(below, states if read is None else states[read])
+        repeats, input_repeats = rows.repeats, rows.input_repeats
         for layer in range(depth):
+            if change and change.layer == layer:
+                states, repeats, input_repeats = states + change.by, None, None
             below.append(states)
-            repeats = rows.repeats
-            parts = self.project(layer, states, rows, repeats if layer else rows.input_repeats)
+            parts = self.project(layer, states, rows, repeats if layer else input_repeats)
             context = attend(parts, rows, visible[self.reach(layer)], self.scale, on_attention)
             if layer == depth - 1 and read is not None:
                 states, context, repeats = states[read], context[read], None
             states = self.finish(layer, states, context, repeats)
-        return Trace(
-            below, self.leave(states) if depth == self.config.num_hidden_layers else states
-        )
+        if depth == 0 and read is not None:
+            states = states[read]
+        if depth == self.config.num_hidden_layers:
+            states = self.leave(states)
+        if change and change.layer == depth:
+            states = states + (change.by if read is None else change.by[read])
+        return Trace(below, states)
 
     def logits(self, top: Tensor) -> Tensor:
-        return self.model.get_output_embeddings()(self.before_vocabulary(top))
+        self.require_current()
+        return self.frozen.get_output_embeddings()(self.before_vocabulary(top))
 
     def piece_logits(self, top: Tensor, pieces: Tensor) -> Tensor:
-        vocabulary = self.model.get_output_embeddings()
+        self.require_current()
+        vocabulary = self.frozen.get_output_embeddings()
         logits = (self.before_vocabulary(top) * vocabulary.weight[pieces]).sum(-1)
         return logits if vocabulary.bias is None else logits + vocabulary.bias[pieces]

@@ -65,7 +65,7 @@ class Bert(Family):
         names = _NAMES[self.config.model_type]
         modules = self.base.get_submodule(names.layers)
         self.layers = [_Layer(module, names, self.heads) for module in modules]
-        self.head_dense, self.head_norm = map(self.model.get_submodule, names.head)
+        self.head_dense, self.head_norm = map(self.frozen.get_submodule, names.head)
 
     @classmethod
     def fits(cls, config: Any) -> bool:

@@ -51,4 +51,4 @@ class ModernBert(Family):
         return self.base.final_norm(states)
 
     def before_vocabulary(self, top: Tensor) -> Tensor:
-        return self.model.head.norm(F.gelu(self.model.head.dense(top)))
+        return self.frozen.head.norm(F.gelu(self.frozen.head.dense(top)))
