@@ -38,7 +38,14 @@ def make_masked_lm(
 
 @Language.factory(
     "saliency_parser",
-    assigns=["token._.induced_head", "span._.impact", "span._.arc_probabilities", "doc._.probes"],
+    assigns=[
+        "token._.induced_head",
+        "token._.induced_dep",
+        "token._.induced_pos",
+        "span._.impact",
+        "span._.arc_probabilities",
+        "doc._.probes",
+    ],
     default_config={
         "model": {"@architectures": "spacy_probe.MaskedLM.v1"},
         "protocol": None,

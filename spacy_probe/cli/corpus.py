@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from ..common.escaping import printable
-from ..common.files import check_outputs, write_file
+from ..common.files import check_outputs, write_file, write_parts
 from .options import (
     Config,
     FunctionHeads,
@@ -16,6 +16,7 @@ from .options import (
     Protocol,
     RunnerOptions,
     Sample,
+    WordMode,
     command,
     parse_overrides,
 )
@@ -32,20 +33,32 @@ def parse(
     source: Annotated[Path, Argument(metavar="INPUT", help="CoNLL-U or plain text; - for stdin.")],
     *,
     output: Annotated[Path, Option("--output", "-o", help="Default: stdout.")] = Path("-"),
+    confidence: Annotated[
+        bool, Option("--confidence", help="Write each head's probability, and their mean.")
+    ] = False,
+    keep: Annotated[
+        bool, Option("--keep", help="Pass on unchanged the sentences whose trees are finished.")
+    ] = False,
     lines: Lines = "auto",
+    words: WordMode = "auto",
     options: ProbeOptions,
     sample: Sample,
     where: RunnerOptions,
 ) -> None:
-    """Write CoNLL-U with induced heads in HEAD."""
-    from ..evaluation.probing import parse_sentences
+    """Write CoNLL-U with the probe's trees. The input may be of any size."""
+    from ..studies.parsing import parse_stream
     from ..treebank import to_conllu
-    from ..treebank.text import read_conllu_or_text
+    from ..treebank.inputs import Input
+    from ..treebank.reader import sampled
 
     check_outputs([output], [source, *options.files])
-    treebank = read_conllu_or_text(source, options.lang, lines).sample(sample.limit, sample.every)
-    probe = options.probe(treebank.lang, where.runner())
-    write_file(output, to_conllu(parse_sentences(probe, treebank.sentences)))
+    given = Input(source, options.lang, lines, words)
+    sentences = sampled(given.sentences(), sample.limit, sample.every)
+    probe = options.probe(given.lang, where.runner())
+    if sample.limit is None:
+        given.check()
+    chunks = parse_stream(probe, sentences, given.lang, confidence, keep)
+    write_parts(output, map(to_conllu, chunks))
 
 
 @command

@@ -9,6 +9,7 @@ import uuid
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 from ..errors import ProbeError
 
@@ -62,20 +63,31 @@ def write_file(path: StrPath, content: str | bytes) -> None:
 
     `-` is standard output, and a `.gz` is gzipped. A stream or device is written to, not replaced.
     """
+    write_parts(path, [content])
+
+
+def write_parts(path: StrPath, parts: Iterable[str | bytes]) -> None:
+    """As `write_file`, but a part at a time. If making a part fails, an old file stays whole."""
+    with ExitStack() as stack:
+        stream = None
+        for part in parts:
+            with writing("standard output" if str(path) == "-" else path):
+                stream = stream or _opened(path, stack)
+                stream.write(_encoded(path, part))  # gzipped parts in a row are one gzip file
+                stream.flush()
+
+
+def _opened(path: StrPath, stack: ExitStack) -> BinaryIO:
+    sys.stdout.flush()
     if str(path) == "-":
-        with writing("standard output"):
-            sys.stdout.flush()
-            sys.stdout.buffer.write(_encoded(path, content))
-            sys.stdout.buffer.flush()
-    elif _is_stream(Path(path)):
-        # Our own descriptor is used as it is, to share its position with the shell's other writes.
-        link = _descriptor_link(Path(path))
-        own = int(link.name) if link and link.parent == Path("/dev/fd").resolve() else None
-        sys.stdout.flush()
-        with writing(path), open(path if own is None else os.dup(own), "ab") as stream:
-            stream.write(_encoded(path, content))
-    else:
-        write_files(Path(path).parent, {Path(path).name: content})
+        return sys.stdout.buffer
+    if not _is_stream(Path(path)):
+        return stack.enter_context(open(stack.enter_context(replacing(path)), "wb"))
+    # Our own descriptor is used as it is, to share its position with the shell's other writes.
+    link = _descriptor_link(Path(path))
+    own = int(link.name) if link and link.parent == Path("/dev/fd").resolve() else None
+    stack.enter_context(writing(path))  # closing writes too
+    return stack.enter_context(open(path if own is None else os.dup(own), "ab"))
 
 
 def write_files(folder: StrPath, files: Mapping[str, str | bytes]) -> None:

@@ -8,10 +8,8 @@ from ..common.words import Text
 from ..config.supervision import supervision_of
 from ..errors import ProbeError
 from ..probe import Parsed, Probe, check_together, parse_together
-from ..treebank import Sentence, Treebank, with_induced_heads
+from ..treebank import Sentence, Treebank
 from .run import Run, describe_data, gold_sentences, scoring_of
-
-SEEN_IN_FIT = "# spacy_probe_seen = the probe was fitted to this sentence's gold tree"
 
 
 def evaluate_probe(
@@ -48,17 +46,6 @@ def parse_gold(probes: Sequence[Probe], sentences: Sequence[Sentence]) -> list[P
     """Each probe's trees for sentences that are about to be scored."""
     roots = [sentence.root for sentence in sentences]
     return parse_together(probes, _scorable(probes, sentences), _names(sentences), roots)
-
-
-def parse_sentences(probe: Probe, sentences: Sequence[Sentence]) -> list[Sentence]:
-    """The same sentences with induced heads, marked if gold had any part in them."""
-    texts, parsed = [sentence.written for sentence in sentences], []
-    results = zip(probe.parse(texts, _names(sentences)), probe.has_seen(texts), strict=True)
-    for sentence, (induced, seen) in zip(sentences, results, strict=True):
-        tree = with_induced_heads(sentence, induced.heads, False, probe.fitted_to_gold)
-        comments = [comment for comment in tree.comments if comment != SEEN_IN_FIT]
-        parsed.append(replace(tree, comments=(*comments, *[SEEN_IN_FIT] * bool(seen))))
-    return parsed
 
 
 def _scorable(probes: Sequence[Probe], sentences: Sequence[Sentence]) -> list[Text]:

@@ -1,90 +1,80 @@
-"""What a probe does to a Doc: it stores its trees, and may fill spaCy's own parse."""
+"""What a probe does to a Doc: it stores its parses, and may fill spaCy's own attributes."""
 
 from collections.abc import Sequence
-from typing import Any, Protocol
+from typing import NamedTuple
 
-import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 
-from ..common.impact import Impact
+from ..common.parse import Parse
+from ..common.supervision import Supervision
 from ..decoders import Decoder
 from ..decoders.stored import to_json
+from ..treebank.splitting import require_words, split_sentences
+from . import filling
 from .extensions import register_extensions
-from .storage import (
-    PROBES,
-    impact_records,
-    offsets,
-    records_of,
-    set_parse,
-    span_text,
-    store,
-    treebank_spans,
-)
-from .trees import INDUCED_LABELS, has_own_parse
+from .filling import TAGS, TREE
+from .storage import PROBES, parse_records, store, treebank_spans
 
-__all__ = ["annotate", "mark_fitted_to_gold", "may_fill", "span_text", "treebank_spans"]
-
-_STRUCTURE = {"token.head", "token.dep", "token.is_sent_start", "token.sent_start", "doc.sents"}
+_ASSIGNED = {
+    TREE: {"token.head", "token.dep", "token.is_sent_start", "token.sent_start", "doc.sents"},
+    TAGS: {"token.pos"},
+}
 
 
-class Parse(Protocol):
-    @property
-    def impact(self) -> Impact: ...
+def sentences_of(doc: Doc, lang: str) -> list[Span]:
+    """A treebank's own sentences come first: `doc.sents` is derived from its gold heads."""
+    if (read := treebank_spans(doc)) is not None:
+        return read
+    require_words(doc, lang)
+    return list(doc.sents) if doc.has_annotation("SENT_START") else split_sentences(doc, lang)
 
-    @property
-    def heads(self) -> np.ndarray: ...
 
-
-def may_fill(nlp: Language, name: str) -> bool:
-    """False if a later pipe parses or splits sentences: it would take what we fill as given."""
+def may_fill(nlp: Language, name: str) -> list[str]:
+    """Not what a later pipe assigns: a parser, for one, would take our sentences as given."""
     order = nlp.component_names
     later = order[order.index(name) + 1 :] if name in order else []
     running = (other for other in later if other not in nlp.disabled)
-    return all(_STRUCTURE.isdisjoint(nlp.get_pipe_meta(other).assigns) for other in running)
+    assigned = {attribute for other in running for attribute in nlp.get_pipe_meta(other).assigns}
+    return [part for part, attributes in _ASSIGNED.items() if attributes.isdisjoint(assigned)]
 
 
-def annotate(
-    doc: Doc,
-    name: str,
-    spans: Sequence[Span],
-    parses: Sequence[Parse],
-    decoder: Decoder,
-    *,
-    overwrite: bool,
-    fill: bool,
-) -> None:
-    """Store a parse for each span, which together make up the Doc.
+class Annotator(NamedTuple):
+    """One probe's way of marking Docs."""
 
-    With `fill`, `token.head` follows this probe, as `induced_head` does; or only the sentence
-    starts do, if the decoder gives no tree. A parse that no probe made stays, unless `overwrite`.
-    """
-    register_extensions()
-    if not spans:
-        return
-    replace = fill and ((overwrite and decoder.gives_tree) or not has_own_parse(doc))
-    block = to_json(decoder)
-    for span, parse in zip(spans, parses, strict=True):
-        store(span, PROBES, name, parse.heads, impact_records(parse.impact, block))
-    if replace and decoder.gives_tree:
-        heads = np.concatenate([offsets(parse.heads) for parse in parses])
-        root, other = INDUCED_LABELS
-        set_parse(doc, heads, [other if head else root for head in heads.tolist()])
-    elif replace:
-        _set_only_sentences(doc, spans)
+    name: str
+    decoder: Decoder
+    supervision: Supervision
+    fills: Sequence[str] = (TREE, TAGS)
+    overwrite: bool = False
 
+    def __call__(
+        self, doc: Doc, spans: Sequence[Span], parses: Sequence[Parse], seen: Sequence[bool]
+    ) -> None:
+        """Store a parse for each span, which together make up the Doc.
 
-def mark_fitted_to_gold(spans: Sequence[Span], name: str, seen: Sequence[bool]) -> None:
-    """After `annotate`. `seen`: whether each sentence's own gold tree was among those fitted to."""
-    for span, was_seen in zip(spans, seen, strict=True):
-        for token in span:  # on each, so that any part of the sentence keeps the mark
-            records_of(token, PROBES)[name].update(fitted_to_gold=True, seen=bool(was_seen))
+        `seen`: whether the probe was fitted to that sentence's gold tree. What it `fills` follows
+        this probe, as `induced_head` does; but only the sentence starts do if the decoder gives no
+        tree. What no probe made stays, unless `overwrite`.
+        """
+        register_extensions()
+        if not spans:
+            return
+        is_tree, is_tagged = self.decoder.gives_tree, parses[0].upos is not None
+        is_free = TREE in self.fills and (
+            (self.overwrite and is_tree) or not filling.has_own_parse(doc)
+        )
+        filled = [TREE] if is_free and is_tree else []
+        if is_tagged and TAGS in self.fills and (self.overwrite or not filling.has_own_tags(doc)):
+            filled.append(TAGS)
 
-
-def _set_only_sentences(doc: Doc, spans: Sequence[Span]) -> None:
-    if doc.has_annotation("DEP"):  # an earlier probe's; roots first, so that spaCy drops its edges
-        for label in ("ROOT", ""):
-            set_parse(doc, np.zeros(len(doc), np.int64), [label] * len(doc))
-    starts: Any = np.full(len(doc), -1)
-    starts[[span.start for span in spans]] = 1
-    doc.from_array(["SENT_START"], starts.astype(np.uint64))
+        block, shared = to_json(self.decoder), {"supervision": self.supervision.to_json()}
+        for span, parse, was_seen in zip(spans, parses, seen, strict=True):
+            records = parse_records(parse, block, shared | {"filled": filled, "seen": was_seen})
+            store(span, PROBES, self.name, parse.heads, records)
+        if TREE in filled:
+            filling.fill_tree(doc, self.name)
+        elif is_free:
+            filling.fill_only_sentences(doc, spans)
+        if TAGS in filled:
+            filling.fill_tags(doc, self.name)

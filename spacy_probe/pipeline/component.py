@@ -1,7 +1,6 @@
 """The `saliency_parser` component: a `Probe`, applied to Docs and saved with its pipeline."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import nullcontext, suppress
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -10,27 +9,31 @@ from typing import Any, cast
 import srsly
 from spacy.language import Language
 from spacy.pipeline import Pipe
-from spacy.tokens import Doc, Span
+from spacy.tokens import Doc
 from spacy.training import Example
-from spacy.util import minibatch
+from spacy.util import logger, minibatch
 from thinc.api import get_torch_default_device
 
 from ..common.files import StrPath, write_file
+from ..common.supervision import Supervision
 from ..compute.runner import PipelineRunner
 from ..config.layering import Section, merge
 from ..config.settings import Settings, load_settings
+from ..config.supervision import supervision_of
 from ..errors import ProbeError
 from ..evaluation.run import scoring_of
-from ..methods import Method
-from ..methods.combine import Composite
-from ..methods.fitted import Fitted, Weights
-from ..probe import Probe, fitted_parts
+from ..methods.fitted.method import fitted_parts, saved_weights, with_saved_weights
+from ..methods.fitted.weights import Weights
+from ..probe import Probe
 from ..treebank.languages import language_code
-from ..treebank.text import require_words, split_sentences
-from .annotate import annotate, mark_fitted_to_gold, may_fill, span_text, treebank_spans
-from .scorer import score_examples
+from .annotate import Annotator, may_fill, sentences_of
+from .chinese import use_words
+from .chunks import NounChunks
+from .filling import TAGS, TREE
+from .scorer import score_examples, score_line
+from .storage import span_text
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 class SaliencyParser(Pipe):
@@ -47,8 +50,25 @@ class SaliencyParser(Pipe):
         )
         self.runner = PipelineRunner(str(get_torch_default_device()))
         self._probe: Probe | None = None
-        # A pipeline that is being loaded brings its fitted probe along, and needs no folder.
-        with suppress(ProbeError) if "fitted" in self.options else nullcontext():
+        self._supervision: Supervision | None = None
+        self._check_settings()
+        self._offer_noun_chunks()
+        use_words(nlp)
+
+    def _check_settings(self) -> None:
+        """A pipeline that is being loaded brings its fitted probe along, and needs no folder.
+
+        So a fault in the folder, and no other, waits until the probe is first used.
+        """
+        options = dict(self.options)
+        try:
+            if "fitted" in options:
+                Weights.load(options["fitted"])
+        except ProbeError:
+            del options["fitted"]
+            self._use(load_settings(self.lang, model=self.model_options, **options))
+            self._probe = None
+        else:
             self._probe = self.probe
 
     @property
@@ -58,13 +78,20 @@ class SaliencyParser(Pipe):
         return cast(Probe, self._probe)
 
     def _use(self, settings: Settings) -> None:
-        probe = Probe(settings, self.runner)
+        probe = Probe.with_settings(settings, self.runner)
         probe.require_no_gold_root()
-        self._probe = probe
+        self._probe, self._supervision = probe, None
 
     @property
     def settings(self) -> Settings:
         return self.probe.settings
+
+    @property
+    def supervision(self) -> Supervision:
+        """How much its trees owe to gold ones, and whether it was fitted to this language."""
+        if self._supervision is None:
+            self._supervision = supervision_of(self.probe.describe(), lang=self.lang)
+        return self._supervision
 
     def __call__(self, doc: Doc) -> Doc:
         self._annotate([doc])
@@ -80,42 +107,57 @@ class SaliencyParser(Pipe):
                 yield from docs
 
     def score(self, examples: Iterable[Example], **unused: Any) -> dict[str, Any]:
-        examples, marks = list(examples), {}
+        """Under this pipe's name; and under spaCy's own names, which `spacy evaluate` prints.
+
+        That command has no place for a baseline or for the supervision, so they are logged.
+        """
+        examples, name = list(examples), self.name
+        spans = (span for one in examples for span in sentences_of(one.reference, self.lang))
+        texts = [*map(span_text, spans)]
+        self.probe.require_unseen(texts)
+        supervision = supervision_of(self.probe.describe(), texts, self.lang)
+        scores = score_examples(examples, name, scoring_of(self.settings.scoring))
+        scores[f"{name}_supervision"] = supervision.to_json()
         if self.probe.fitted_to_gold:
-            spans = (span for example in examples for span in self._sentences(example.reference))
-            self.probe.require_unseen([*map(span_text, spans)])
-            marks = {f"{self.name}_reads_gold": True}
-        return score_examples(examples, self.name, scoring_of(self.settings.scoring)) | marks
+            scores[f"{name}_reads_gold"] = True
+        if scores[f"{name}_uas"] is not None:
+            logger.warning("%s", score_line(scores, name, supervision))
+        if self._provides(TREE, "token.dep"):
+            scores |= {"dep_uas": scores[f"{name}_uas"], "dep_las": scores.get(f"{name}_las")}
+        if f"{name}_upos" in scores and self._provides(TAGS, "token.pos"):
+            scores["pos_acc"] = scores[f"{name}_upos"]
+        return scores
+
+    def _provides(self, part: str, attribute: str) -> bool:
+        """Whether in this pipeline it is a probe that fills the attribute, and no trained pipe."""
+        running = (self.nlp.get_pipe_meta(name).assigns for name in self.nlp.pipe_names)
+        is_free = self.overwrite or not any(attribute in assigned for assigned in running)
+        return is_free and part in may_fill(self.nlp, self.name)
+
+    def _offer_noun_chunks(self, docs: Iterable[Doc] = ()) -> None:
+        """A Doc takes its rules from the vocabulary when it is made, or read from a DocBin."""
+        vocab, by_default = self.nlp.vocab, self._provides(TREE, "token.dep")
+        vocab.get_noun_chunks = NounChunks.over(vocab.get_noun_chunks, by_default)
+        for doc in docs:
+            doc.noun_chunks_iterator = NounChunks.over(doc.noun_chunks_iterator, by_default)
 
     def _annotate(self, docs: list[Doc]) -> None:
-        sentences = [self._sentences(doc) for doc in docs]
-        texts = [span_text(span) for spans in sentences for span in spans]
-        parses = iter(self.probe.parse(texts) if texts else ())
-        decoder, fill = self.settings.decoder, may_fill(self.nlp, self.name)
-        fitted_to_gold = bool(texts) and self.probe.fitted_to_gold
-        seen = iter(self.probe.has_seen(texts) if fitted_to_gold else ())
+        sentences = [sentences_of(doc, self.lang) for doc in docs]
+        if not (texts := [span_text(span) for spans in sentences for span in spans]):
+            return
+        parses, seen = iter(self.probe.parse(texts)), iter(self.probe.has_seen(texts).tolist())
+        fills, decoder = may_fill(self.nlp, self.name), self.settings.decoder
+        annotate = Annotator(self.name, decoder, self.supervision, fills, self.overwrite)
         for doc, spans in zip(docs, sentences, strict=True):
-            own = list(islice(parses, len(spans)))
-            annotate(doc, self.name, spans, own, decoder, overwrite=self.overwrite, fill=fill)
-            if fitted_to_gold:
-                mark_fitted_to_gold(spans, self.name, list(islice(seen, len(spans))))
-
-    def _sentences(self, doc: Doc) -> list[Span]:
-        """A treebank's own sentences come first: `doc.sents` is derived from its gold heads."""
-        if (read := treebank_spans(doc)) is not None:
-            return read
-        require_words(doc, self.lang)
-        if doc.has_annotation("SENT_START"):
-            return list(doc.sents)
-        return split_sentences(doc, self.lang)
+            annotate(doc, spans, [*islice(parses, len(spans))], [*islice(seen, len(spans))])
+        self._offer_noun_chunks(docs)
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
         from .saved_model import pack_model
 
         settings = replace(self.settings, method=self.probe.method).describe()
         data = {"version": FORMAT_VERSION, "settings": settings, "source": self.settings.model}
-        parts = fitted_parts(self.probe.method)
-        data["fitted"] = {part.folder or "": part.weights.to_bytes() for part in parts}
+        data["fitted"] = saved_weights(self.probe.method)
         return srsly.msgpack_dumps(data | {"model": pack_model(self.probe.encoder.checkpoint)})
 
     def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> "SaliencyParser":
@@ -140,25 +182,18 @@ class SaliencyParser(Pipe):
         if options.get("fitted") in fitted:
             del options["fitted"]  # the saved settings and weights say all that its folder said
         source = data.get("source") or source_of_version_1(data["model"], self.settings.model)
+        is_same_model = model.get("name", source["name"]) == source["name"]
         if "fitted" not in options:
             if options.get("protocol", saved["protocol"]) == saved["protocol"]:
                 options = merge(saved, options)
-            if model.get("name", source["name"]) == source["name"]:
-                model = source | model
-            else:
-                fitted.pop("", None)  # another model has shipped weights of its own
+            model = source | model if is_same_model else model
         settings = load_settings(self.lang, model=model, **options)
-        self._use(replace(settings, method=_with_weights(settings.method, fitted)))
+        if not is_same_model:  # it has shipped weights of its own
+            folders = {part.folder for part in fitted_parts(settings.method)}
+            fitted = {folder: weights for folder, weights in fitted.items() if folder in folders}
+        self._use(replace(settings, method=with_saved_weights(settings.method, fitted)))
+        self._offer_noun_chunks()  # now that the whole pipeline is there
         self.runner.keep(
             self.settings.model, unpack_model(data["model"], source, self.settings.model)
         )
         return self
-
-
-def _with_weights(method: Method, saved: dict[str, bytes]) -> Method:
-    """The method with its saved fitted probes, which are keyed by folder; "" is the shipped one."""
-    if isinstance(method, Composite):
-        return method.with_parts(lambda part: _with_weights(part, saved))
-    if isinstance(method, Fitted) and (content := saved.get(str(method.folder or ""))):
-        return method.holding(Weights.from_bytes(content))
-    return method

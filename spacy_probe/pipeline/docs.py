@@ -11,13 +11,14 @@ from spacy.vocab import Vocab
 
 from ..common.files import StrPath, write_file
 from ..errors import ProbeError
-from ..evaluation.probing import SEEN_IN_FIT
-from ..treebank import Sentence, Treebank, read_treebank, to_conllu, with_induced_heads
+from ..treebank import Sentence, Treebank, read_treebank, to_conllu, with_parse
+from ..treebank.languages import shared_language
 from ..treebank.sentence import Row
 from ..treebank.text import span_sentence
 from .extensions import register_extensions
+from .filling import has_own_parse
 from .storage import GOLD, Record, offsets, probe_names, set_parse, store, stored_tree, stored_trees
-from .trees import PARSER, Tree, default_name, find_trees, has_own_parse, require_name, words_of
+from .trees import PARSER, Tree, default_name, find_trees, require_name, words_of
 
 
 def read_conllu(path: StrPath, vocab: Vocab, *, bare: bool = False) -> Iterator[Doc]:
@@ -44,7 +45,10 @@ def sentence_doc(sentence: Sentence, vocab: Vocab, bare: bool = False) -> Doc:
         sent_starts=[row is rows[0] for row in rows],
         **({} if bare else tags),
     )
-    extras: list[Record] = [{"dep": None if heads is None else dep} for dep in sentence.relations]
+    extras: list[Record] = [
+        {"dep": None if heads is None else dep, "upos": row.upos}
+        for dep, row in zip(sentence.relations, rows, strict=True)
+    ]
     extras[0] |= {
         "bare": bare,
         "comments": list(sentence.comments),
@@ -83,8 +87,7 @@ def docs_treebank(docs: Doc | Iterable[Doc], heads: str | None = "gold") -> Tree
     if not sentences:
         raise ProbeError("There are no sentences in these Docs.")
     digest = hashlib.md5(to_conllu(sentences).encode(errors="replace"), usedforsecurity=False)
-    languages = {doc.lang_ or "xx" for doc in given}
-    lang = languages.pop() if len(languages) == 1 else "xx"
+    lang = shared_language(doc.lang_ or "xx" for doc in given)
     return Treebank(sentences, "<docs>", digest.hexdigest(), lang)
 
 
@@ -138,14 +141,7 @@ def _with_tree(tree: Tree, name: str, number: int) -> Sentence:
         sentence = replace(sentence, rows=rows)
     if name == "gold":
         return sentence
-    heads, labels = tree.numbered(tokens), tree.relations(tokens)
-    comments = [comment for comment in sentence.comments if comment != SEEN_IN_FIT]
-    sentence = replace(sentence, comments=(*comments, *[SEEN_IN_FIT] * tree.was_seen))
-    induced = with_induced_heads(sentence, heads, fitted_to_gold=tree.fitted_to_gold)
-    if labels is None:
-        return induced
-    arcs = zip(heads, labels, strict=True)
-    return induced.with_tree(heads, [(label or "dep") if head else "root" for head, label in arcs])
+    return with_parse(sentence, tree.parse(tokens), tree.supervision, seen=tree.was_seen)
 
 
 def _with_tags(row: Row, token: Token) -> Row:

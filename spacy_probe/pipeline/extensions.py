@@ -8,6 +8,7 @@ import numpy as np
 from spacy.tokens import Doc, Span, Token
 from spacy.tokens.underscore import Underscore
 
+from ..common.supervision import Supervision
 from .storage import GOLD, PROBES, StoredTree, probe_names, stored_tree, stored_trees
 
 
@@ -17,6 +18,9 @@ class ProbeResult(NamedTuple):
     heads: list[Token | None]  # per token; a root is its own head
     sentences: list[Span]
     impacts: list[np.ndarray]  # per sentence
+    relations: list[str | None]  # per token
+    upos: list[str | None]  # per token
+    supervision: Supervision | None  # None if the Doc was stored without it
 
 
 def induced_head(token: Token) -> Token | None:
@@ -29,9 +33,21 @@ def gold_head(token: Token) -> Token | None:
     return tree.head(token) if tree else None
 
 
+def induced_dep(token: Token) -> str | None:
+    return _label(token, PROBES, "dep")
+
+
+def induced_pos(token: Token) -> str | None:
+    return _label(token, PROBES, "upos")
+
+
 def gold_dep(token: Token) -> str | None:
-    tree = stored_tree(token, GOLD)
-    return tree.records[token.i - tree.span.start]["dep"] if tree else None
+    return _label(token, GOLD, "dep")
+
+
+def _label(token: Token, slot: str, key: str) -> str | None:
+    tree = stored_tree(token, slot)
+    return tree.records[token.i - tree.span.start].get(key) if tree else None
 
 
 def impact(span: Span) -> np.ndarray | None:
@@ -56,16 +72,22 @@ def probes(doc: Doc) -> dict[str, ProbeResult]:
     for name in probe_names(doc):
         trees = list(stored_trees(doc, PROBES, name))
         heads = {token.i: tree.head(token) for tree in trees for token in tree.span}
+        kept = {at: r for tree in trees for at, r in enumerate(tree.records, tree.span.start)}
         results[name] = ProbeResult(
             [heads.get(position) for position in range(len(doc))],
             [tree.span for tree in trees],
             [tree.impact() for tree in trees],
+            [kept.get(position, {}).get("dep") for position in range(len(doc))],
+            [kept.get(position, {}).get("upos") for position in range(len(doc))],
+            trees[0].supervision if trees else None,
         )
     return results
 
 
 _OWNERS: dict[Callable[[Any], Any], type[Doc | Span | Token]] = {
     induced_head: Token,
+    induced_dep: Token,
+    induced_pos: Token,
     gold_head: Token,
     gold_dep: Token,
     impact: Span,

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from spacy.tokens import Doc
 
+from ..common.supervision import Level
 from ..decoders import NoProbabilities
 from .docs import each_doc
 from .storage import probe_names
@@ -18,14 +19,18 @@ _COLUMNS = {
     "sentence": "int64",
     "probe": object,
     "reads_gold": "bool",
+    "supervision": object,
     "token": "int64",
     "id": "int64",
     "form": object,
     "head": "Int64",
     "head_form": object,
+    "dep": object,
+    "upos": object,
     "probability": "float64",
     "gold_head": "Int64",
     "gold_dep": object,
+    "gold_upos": object,
     "gold_probability": "float64",
     "correct": "boolean",
 }
@@ -40,24 +45,23 @@ def arcs(docs: Doc | Iterable[Doc]) -> pd.DataFrame:
     rows = []
     for number, doc in enumerate(each_doc(docs)):
         gold = {
-            position: (head, label)
+            token.i: (tree.heads[at], tree.labels and tree.labels[at], tree.upos and tree.upos[at])
             for tree in find_trees(doc, "gold")
-            for position, (head, label) in enumerate(
-                zip(tree.heads, tree.labels or (), strict=True), start=tree.span.start
-            )
+            for at, token in enumerate(tree.span)
         }
         for name in dict.fromkeys([*probe_names(doc), PARSER]):
             for index, tree in enumerate(find_trees(doc, name)):
-                labels = (number, index, name, tree.fitted_to_gold)
+                level = tree.supervision and tree.supervision.level.value
+                labels = (number, index, name, level == Level.FITTED, level)
                 rows += [(*labels, *row) for row in _rows(tree, gold)]
     return pd.DataFrame(rows, columns=[*_COLUMNS], dtype=object).astype(_COLUMNS)
 
 
-def _rows(tree: Tree, gold: dict[int, tuple[int, str]]) -> Iterator[tuple[Any, ...]]:
+def _rows(tree: Tree, gold: dict[int, tuple[int, Any, Any]]) -> Iterator[tuple[Any, ...]]:
     span, tokens = tree.span, words_of(tree.span)
-    truth = [gold.get(token.i, (UNKNOWN, None)) for token in span]
-    gold_heads = Tree(span, [head for head, _ in truth]).numbered(tokens).tolist()
-    probabilities = None
+    truth = [gold.get(token.i, (UNKNOWN, None, None)) for token in span]
+    gold_heads = Tree(span, [head for head, *_ in truth]).numbered(tokens).tolist()
+    parse, probabilities = tree.parse(tokens), None
     with suppress(NoProbabilities):
         probabilities = tree.stored.arc_probabilities() if tree.stored else None
 
@@ -67,18 +71,21 @@ def _rows(tree: Tree, gold: dict[int, tuple[int, str]]) -> Iterator[tuple[Any, .
         target = tokens[head - 1 if head else word]
         return probabilities[tokens[word].i - span.start, target.i - span.start]
 
-    for word, head in enumerate(tree.numbered(tokens).tolist()):
+    for word, head in enumerate(parse.heads.tolist()):
         token, gold_head = tokens[word], gold_heads[word]
-        true_position, relation = truth[token.i - span.start]
+        true_position, relation, tag = truth[token.i - span.start]
         yield (
             token.i,
             word + 1,
             token.text,
             None if head == UNKNOWN else head,
             tokens[head - 1].text if head > 0 else None,
+            parse.relations and parse.relations[word],
+            parse.upos and parse.upos[word],
             probability(word, head),
             None if gold_head == UNKNOWN else gold_head,
             relation,
+            None if tag == "_" else tag,
             probability(word, gold_head),
             None if true_position == UNKNOWN else head == gold_head != UNKNOWN,
         )

@@ -7,15 +7,20 @@ from typing import Any
 import numpy as np
 from spacy.training import Example
 
+from ..common.parse import Parse
+from ..common.supervision import Supervision
 from ..errors import ProbeError
 from ..evaluation import analysis
 from ..evaluation.run import Run
 from ..evaluation.scoring import METRICS, Scoring
 from ..evaluation.scoring.ceiling import CEILING, ProjectiveCeiling
 from ..evaluation.scoring.metrics import SCORES, Tally
+from ..evaluation.wording import METRIC_NAMES, percent, system_name
 from ..treebank import Sentence
 from ..treebank.sentence import Row
 from .trees import UNKNOWN, Tree, find_trees, spacy_trees, words_of
+
+_UNALIGNED = "-"  # the label of a word that the pipeline tokenised differently
 
 
 def score_examples(examples: Iterable[Example], name: str, scoring: Scoring) -> dict[str, Any]:
@@ -23,7 +28,7 @@ def score_examples(examples: Iterable[Example], name: str, scoring: Scoring) -> 
 
     A score over no words is None, as in spaCy's own scorers.
     """
-    sentences, heads, reads_gold = [], [], False
+    sentences, parses = [], []
     for example in examples:
         trees = find_trees(example.predicted, name)
         if seen := [tree.span.text for tree in trees if tree.was_seen]:
@@ -31,40 +36,54 @@ def score_examples(examples: Iterable[Example], name: str, scoring: Scoring) -> 
                 f"{name} was fitted to the gold tree of {seen[0][:60]!r}, so its score would mean"
                 " nothing. Score other sentences."
             )
-        reads_gold |= any(tree.fitted_to_gold for tree in trees)
-        induced = _aligned_heads(example, trees)
+        ours = _aligned(example, trees)
         for tree in _gold_trees(example):
-            tokens = words_of(tree.span)
+            tokens, part = words_of(tree.span), slice(tree.span.start, tree.span.end)
             if (tree.numbered(tokens) != UNKNOWN).any():
                 sentences.append(_sentence(tree))
-                ours = Tree(tree.span, induced[tree.span.start : tree.span.end])
-                heads.append(ours.numbered(tokens))
+                labels, upos = (column and column[part] for column in (ours.labels, ours.upos))
+                parses.append(Tree(tree.span, ours.heads[part], labels, upos=upos).parse(tokens))
     if not sentences:
         return {f"{name}_{metric}": None for metric in METRICS}
-    run = Run(name, sentences, heads, scoring)
-    systems = {
-        system.name: _scores(partial(scoring.tally, gold=run.gold, heads=system.heads))
-        for system in run.systems
-    }
+    return {f"{name}_{key}": value for key, value in _of_run(sentences, parses, scoring).items()}
+
+
+def score_line(scores: dict[str, Any], name: str, supervision: Supervision) -> str:
+    """The main scores, beside the best baseline that reads no gold."""
+    shown = (
+        metric for metric in ("uas", "las", "upos") if scores.get(f"{name}_{metric}") is not None
+    )
+    own = ", ".join(f"{METRIC_NAMES[m]} {percent(scores[f'{name}_{m}'])}" for m in shown)
+    baseline = scores[f"{name}_best_baseline"]
+    to_beat = percent(scores[f"{name}_baselines"][baseline]["uas"])
+    return (
+        f"{name}, over all words: {own}. The best baseline, {system_name(baseline)}, has UAS"
+        f" {to_beat}. Supervision: {supervision.level}. {supervision.text}"
+    )
+
+
+def _of_run(sentences: list[Sentence], parses: list[Parse], scoring: Scoring) -> dict[str, Any]:
+    run = Run("model", sentences, parses, scoring)
+    baselines = {one.name: _scores(partial(run.tally, one), SCORES) for one in run.systems[1:]}
     if run.gold.is_annotated.all():  # the best projective tree is known only where all of gold is
-        systems[CEILING] = _scores(ProjectiveCeiling(run.gold, scoring).tally)
+        baselines[CEILING] = _scores(ProjectiveCeiling(run.gold, scoring).tally, SCORES)
     relations = analysis.by_relation(run).query("system == 'model' and punctuation == 'with'")
-    return {
-        **{f"{name}_{metric}": value for metric, value in systems.pop("model").items()},
-        f"{name}_per_relation": {
-            row["relation"]: {metric: _number(row[metric]) for metric in METRICS}
+    by_relation = [metric for metric in run.metrics if metric in relations]
+    return _scores(partial(run.tally, run.model), run.metrics) | {
+        "per_relation": {
+            row["relation"]: {metric: _number(row[metric]) for metric in by_relation}
             for row in relations.to_dict("records")
         },
-        f"{name}_baselines": systems,
-        **({f"{name}_reads_gold": True} if reads_gold else {}),
+        "baselines": baselines,
+        "best_baseline": run.best_baseline("uas").name,
     }
 
 
-def _scores(tally: Callable[..., Tally]) -> dict[str, float | None]:
+def _scores(tally: Callable[..., Tally], metrics: Iterable[str]) -> dict[str, Any]:
     return {
         metric + suffix: _number(tally(metric, punctuation=punctuation).score)
         for punctuation, suffix in (("with", ""), ("without", "_no_punct"))
-        for metric in SCORES
+        for metric in metrics
     }
 
 
@@ -72,20 +91,26 @@ def _number(score: float) -> float | None:
     return None if np.isnan(score) else float(score)
 
 
-def _aligned_heads(example: Example, trees: list[Tree]) -> list[int]:
-    """For each reference token, the reference position of its induced head."""
+def _aligned(example: Example, trees: list[Tree]) -> Tree:
+    """The probe's arcs and labels, moved onto the reference's tokens."""
     to_reference = {
         token.i: int(aligned[0])
         for token in example.predicted
         if len(aligned := example.alignment.x2y[token.i]) == 1
         and len(example.alignment.y2x[int(aligned[0])]) == 1
     }
-    heads = [UNKNOWN] * len(example.reference)
+    size = len(example.reference)
+    heads, labels, upos = [UNKNOWN] * size, [_UNALIGNED] * size, [_UNALIGNED] * size
     for tree in trees:
-        for position, head in enumerate(tree.heads, start=tree.span.start):
-            if position in to_reference:
-                heads[to_reference[position]] = to_reference.get(head, UNKNOWN)
-    return heads
+        for at, head in enumerate(tree.heads):
+            if (word := to_reference.get(tree.span.start + at)) is not None:
+                heads[word] = to_reference.get(head, UNKNOWN)
+                labels[word] = tree.labels[at] if tree.labels else _UNALIGNED
+                upos[word] = tree.upos[at] if tree.upos else _UNALIGNED
+    has_labels, has_upos = all(t.labels for t in trees), all(t.upos for t in trees)
+    return Tree(
+        example.reference[:], heads, labels if has_labels else None, upos=upos if has_upos else None
+    )
 
 
 def _gold_trees(example: Example) -> list[Tree]:
@@ -97,9 +122,10 @@ def _gold_trees(example: Example) -> list[Tree]:
 
 def _sentence(tree: Tree) -> Sentence:
     tokens = words_of(tree.span)
-    arcs = zip(tokens, tree.numbered(tokens), tree.relations(tokens) or (), strict=True)
+    tags = tree.parse(tokens).upos or ["_"] * len(tokens)
+    arcs = zip(tokens, tags, tree.numbered(tokens), tree.relations(tokens) or (), strict=True)
     rows = (
-        Row(str(i), t.text, upos=t.pos_, head="_" if head == UNKNOWN else str(head), deprel=label)
-        for i, (t, head, label) in enumerate(arcs, start=1)
+        Row(str(i), t.text, upos=tag, head="_" if head == UNKNOWN else str(head), deprel=label)
+        for i, (t, tag, head, label) in enumerate(arcs, start=1)
     )
     return Sentence(tuple(rows))

@@ -14,10 +14,12 @@ import numpy as np
 from spacy.tokens import Doc, Span, Token
 
 from ..common.impact import Impact
+from ..common.parse import Parse
+from ..common.supervision import Supervision
 from ..common.words import Text
 from ..errors import ProbeError
 
-FORMAT_VERSION = 2  # version 1 lacks `start` and `decoder`
+FORMAT_VERSION = 3  # docs/formats.md says what each version lacks
 PROBES, GOLD = "probe_records", "gold_records"  # token extensions, each {tree's name: record}
 
 Record = dict[str, Any]
@@ -45,6 +47,20 @@ class StoredTree(NamedTuple):
         ids = np.arange(1, len(self.records) + 1)
         heads = ids + [record["head"] for record in self.records]
         return np.where((heads == ids) | (heads < 1) | (heads > len(ids)), 0, heads)
+
+    def column(self, key: str) -> list[str] | None:
+        """Each token's "dep" or "upos", or None if the tree has none."""
+        return [record[key] for record in self.records] if self.records[0].get(key) else None
+
+    @property
+    def supervision(self) -> Supervision | None:
+        """None for gold. Before version 3, a Doc recorded only that a probe was fitted to gold."""
+        first = self.records[0]
+        if "supervision" in first:
+            return Supervision(**first["supervision"])
+        from ..treebank.writer import FITTED_TO_GOLD  # spaCy imports this module on every start
+
+        return FITTED_TO_GOLD if first.get("fitted_to_gold") else None
 
     def impact(self) -> np.ndarray:
         rows = [np.frombuffer(a2b_base64(r["impact"]), "<f4") for r in self.records]
@@ -104,14 +120,21 @@ def store(
         user_data[key] = records
 
 
-def impact_records(impact: Impact, decoder: str | None) -> list[Record]:
-    """What each token keeps of a probe's measurement. `decoder` is its config block as JSON."""
-    rows = np.ascontiguousarray(impact.matrix, "<f4")
-    starts = [None] * len(rows) if impact.start is None else impact.start.tolist()
+def parse_records(parse: Parse, decoder: str | None, shared: Record) -> list[Record]:
+    """What each token keeps of a probe's parse. `decoder` is its config block as JSON.
+
+    Every token gets what is `shared`, so that any part of the sentence still has it.
+    """
+    assert parse.impact is not None
+    rows = np.ascontiguousarray(parse.impact.matrix, "<f4")
+    starts = [None] * len(rows) if parse.impact.start is None else parse.impact.start.tolist()
     records: list[Record] = [
-        {"impact": b2a_base64(row, newline=False).decode(), "start": start}
+        {"impact": b2a_base64(row, newline=False).decode(), "start": start, **shared}
         for row, start in zip(rows, starts, strict=True)
     ]
+    for key, labels in (("dep", parse.relations), ("upos", parse.upos)):
+        for record, label in zip(records, labels or (), strict=False):
+            record[key] = str(label)
     records[0]["decoder"] = decoder
     return records
 

@@ -6,29 +6,43 @@ from typing import NamedTuple
 import numpy as np
 from spacy.tokens import Doc, Span, Token
 
+from ..common.impact import Impact
+from ..common.parse import Parse
+from ..common.supervision import Level, Supervision
 from ..errors import ProbeError, require_choice
-from .storage import GOLD, PROBES, StoredTree, probe_names, records_of, stored_tree, stored_trees
+from .filling import has_own_parse, has_own_tags, parsed_sentences
+from .storage import GOLD, PROBES, StoredTree, probe_names, stored_trees
 
 PARSER = "parser"  # the name of `token.head`, unless a probe has taken that name
-INDUCED_LABELS = ("ROOT", "dep")
 UNKNOWN = -1  # a head that is not annotated, or lies outside the words in question
 
 
 class Tree(NamedTuple):
-    """One sentence. `heads` and `labels` have an entry for each of its tokens."""
+    """One sentence. `heads`, `labels` and `upos` have an entry for each of its tokens."""
 
     span: Span
     heads: list[int]  # positions in the Doc, a root's being its own, or UNKNOWN
     labels: list[str] | None = None
     stored: StoredTree | None = None
+    upos: list[str] | None = None
 
     @property
     def is_whole(self) -> bool:
         return UNKNOWN not in self.heads and (self.stored is None or self.stored.is_whole)
 
     @property
+    def is_induced(self) -> bool:
+        """Whether it is a probe's, and so has an impact matrix."""
+        return self.stored is not None and "impact" in self.stored.records[0]
+
+    @property
+    def supervision(self) -> Supervision | None:
+        """A probe's, as far as the Doc recorded it."""
+        return None if self.stored is None else self.stored.supervision
+
+    @property
     def fitted_to_gold(self) -> bool:
-        return self.stored is not None and self.stored.records[0].get("fitted_to_gold", False)
+        return self.supervision is not None and self.supervision.level == Level.FITTED
 
     @property
     def was_seen(self) -> bool:
@@ -57,6 +71,17 @@ class Tree(NamedTuple):
 
     def relations(self, tokens: Sequence[Token]) -> list[str] | None:
         return self.labels and [self.labels[token.i - self.span.start] for token in tokens]
+
+    def parse(self, tokens: Sequence[Token]) -> Parse:
+        """The tree of a sentence of just these tokens, with heads as in `numbered`."""
+        heads, at = self.numbered(tokens), [token.i - self.span.start for token in tokens]
+        impact = self.stored.impact()[np.ix_(at, at)] if self.stored and self.is_induced else None
+        relations = self.relations(tokens)
+        if relations is not None:
+            arcs = zip(heads.tolist(), relations, strict=True)
+            relations = [(label or "dep") if head else "root" for head, label in arcs]
+        upos = self.upos and [self.upos[position] or "_" for position in at]
+        return Parse(heads, None if impact is None else Impact(impact), relations, upos)
 
 
 def words_of(span: Span) -> list[Token]:
@@ -105,36 +130,16 @@ def default_name(doc: Doc) -> str:
 
 def spacy_trees(doc: Doc) -> list[Tree]:
     """`token.head`, whoever set it. A token with neither head nor label is not a root."""
+    is_tagged = has_own_tags(doc)
     return [
         Tree(
             sentence,
             [token.head.i if token.dep or token.head != token else UNKNOWN for token in sentence],
             [token.dep_ for token in sentence],
+            upos=[token.pos_ for token in sentence] if is_tagged else None,
         )
-        for sentence in _parsed_sentences(doc)
+        for sentence in parsed_sentences(doc)
     ]
-
-
-def has_own_parse(doc: Doc) -> bool:
-    """Whether `token.head` holds anything that no probe put there."""
-    return not all(map(_is_induced, _parsed_sentences(doc)))
-
-
-def _parsed_sentences(doc: Doc) -> list[Span]:
-    arcs = doc.to_array(["HEAD", "DEP"])
-    if not arcs.any():
-        return []
-    sentences = doc.sents if doc.has_annotation("SENT_START") else [doc[:]]
-    return [sentence for sentence in sentences if arcs[sentence.start : sentence.end].any()]
-
-
-def _is_induced(sentence: Span) -> bool:
-    """It has a probe's labels, and its heads too unless it was retokenised since."""
-    if any(token.dep_ not in INDUCED_LABELS for token in sentence):
-        return False
-    heads = [token.head.i for token in sentence]
-    trees = [stored_tree(sentence[0], PROBES, name) for name in records_of(sentence[0], PROBES)]
-    return any(tree is None or _stored(tree).heads == heads for tree in trees)
 
 
 def _started_as_gold(doc: Doc) -> bool:
@@ -151,4 +156,10 @@ def _stored(tree: StoredTree) -> Tree:
     span, records = tree.span, tree.records
     targets = (position + r["head"] for position, r in enumerate(records, start=span.start))
     heads = [target if span.start <= target < span.end else UNKNOWN for target in targets]
-    return Tree(span, heads, [r["dep"] for r in records] if "dep" in records[0] else None, tree)
+    return Tree(span, heads, tree.column("dep"), tree, tree.column("upos") or _gold_tags(tree))
+
+
+def _gold_tags(tree: StoredTree) -> list[str] | None:
+    """Before version 3, only the CoNLL-U lines on a sentence's first token held them."""
+    rows = [line.split("\t") for line in tree.records[0].get("rows", ())]
+    return [row[3] for row in rows if row[0].isdigit()][: len(tree.records)] or None

@@ -3,7 +3,7 @@
 from .function_heads import promote_function_words
 from .reader import Treebank, read_treebank
 from .sentence import Sentence
-from .writer import to_conllu, with_induced_heads, with_parse
+from .writer import to_conllu, with_parse
 
 __all__ = [
     "Sentence",
@@ -11,6 +11,5 @@ __all__ = [
     "promote_function_words",
     "read_treebank",
     "to_conllu",
-    "with_induced_heads",
     "with_parse",
 ]

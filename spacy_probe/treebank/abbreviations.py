@@ -18,6 +18,8 @@ def is_abbreviation(word: str, following: Sequence[str], lang: str) -> bool:
     """Whether the sentence goes on after `word`, as in `M. Dupont` and `19. Jahrhundert`."""
     if len(word) < 2 or not word.endswith(".") or not following:
         return False
+    if following[0][0].islower():  # Croatian `1. svibnja`, Russian `т. е. явления`
+        return word[-2].isdigit() or len(word) == 2 or _is_known(word, lang)
     if _is_initial(word[:-1]):
         name_goes_on = len(following) > 1 and following[1][0].isupper()  # M. Le Pen
         return name_goes_on or not _is_stop_word(following[0], lang)

@@ -19,6 +19,7 @@ _APOSTROPHE = re.compile(r"(?<=[^\W_])['’`](?=[a-zà-ÿа-я])")
 _PAIRED = re.compile("[\"'`“”„‟‘’‚‛«»‹›()\\[\\]<>（）「」『』《》〈〉【】]")
 # sentencex takes these English words for abbreviations, even before a capital.
 _WHOLE_WORD = re.compile(r"\b([Mm]ay|[Nn]o|[Ff]ed|OK|ok|me|art|ill|miss)(?=\. +[A-Z])")
+_BULLET = re.compile("[•◦▪▫‣⁃●○■□]")  # sentencex ends no sentence inside an item of a list
 _ASIDE = re.compile(r"[(\[（《][^()\[\]（）《》]{1,100}[)\]）》]")
 _IDEOGRAPHIC_STOP = re.compile("[。！？]+ *")  # sentencex passes over one that a digit follows
 _LOOK_AHEAD = 40  # characters: enough for two words
@@ -31,6 +32,7 @@ def sentence_starts(passage: str, lang: str) -> Iterator[int]:
     passage = _SPACE.sub(" ", passage)
     bare = _PAIRED.sub(" ", _APOSTROPHE.sub("a", passage))
     bare = _WHOLE_WORD.sub(lambda word: "z" * len(word[0]), bare)
+    bare = _BULLET.sub("Z", bare)
     first_words = {match.end() for match in _IDEOGRAPHIC_STOP.finditer(bare)}
     for found in sentencex.get_sentence_boundaries(lang, bare):
         first_words.add(found["end_index"] - len(found["text"].lstrip()))

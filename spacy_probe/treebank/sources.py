@@ -76,6 +76,8 @@ class Source:
             ) from None
         except (gzip.BadGzipFile, EOFError, zlib.error) as error:
             raise ProbeError(f"{self.name} is not a whole gzip file: {error}") from None
+        except OSError as error:
+            raise ProbeError(f"Cannot read {self.name}: {error.strerror or error}.") from None
 
 
 def suffix(path: StrPath) -> str:

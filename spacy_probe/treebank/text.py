@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain
-from typing import Any
 from unicodedata import normalize
 
 from spacy.tokens import Span
@@ -12,10 +11,8 @@ from ..common.words import is_blank
 from ..errors import require_choice
 from .lines import LINE_MODES, passage_starts
 from .sentence import Sentence
-from .splitting import require_words, split_sentences
+from .splitting import split_sentences
 from .tokenizing import WORD_MODES, tokenize
-
-__all__ = ["TextRules", "require_words", "span_sentence", "split_sentences", "text_sentences"]
 
 _BLOCK = 100_000  # characters that are split at a time
 
@@ -93,9 +90,3 @@ class TextRules:
             return span_sentence(span, number)
         words = span.text.split()
         return Sentence.from_words(words, [True] * len(words), number)
-
-
-def read_conllu_or_text(*arguments: Any) -> Any:
-    from .inputs import Input
-
-    return Input(*arguments).treebank()

@@ -16,12 +16,13 @@ _LEVEL, _TEXT = f"{_OURS}supervision", f"{_OURS}supervision_text"
 _PREDICTED, _UNCHECKED = f"{_OURS}predicted", f"{_OURS}unchecked"
 _CONFIDENCE, _HEAD_CONFIDENCE = f"{_OURS}confidence", "HeadConfidence="
 SEEN_IN_FIT = f"# {_OURS}seen = the probe was fitted to this sentence's gold tree"
-# All that version 0.2 said of a tree's supervision.
-READS_GOLD = f"# {_OURS}reads_gold = the decoder was given the gold root"
-FITTED_TO_GOLD = f"# {_OURS}reads_gold = the probe was fitted to gold trees"
+# All that version 0.2 said of a tree's supervision, in files and in Docs.
+FITTED_TO_GOLD = Supervision(Level.FITTED, "The probe's weights were fitted to gold trees.")
 _RELEASED = {
-    READS_GOLD: Supervision(Level.ORACLE, "The decoder was given the gold root of every sentence."),
-    FITTED_TO_GOLD: Supervision(Level.FITTED, "The probe's weights were fitted to gold trees."),
+    f"# {_OURS}reads_gold = the decoder was given the gold root": Supervision(
+        Level.ORACLE, "The decoder was given the gold root of every sentence."
+    ),
+    f"# {_OURS}reads_gold = the probe was fitted to gold trees": FITTED_TO_GOLD,
 }
 
 
@@ -30,17 +31,6 @@ def to_conllu(sentences: Iterable[Sentence]) -> str:
         "\n".join([*sentence.comments, *map("\t".join, sentence.rows), "\n"])
         for sentence in sentences
     )
-
-
-def with_induced_heads(
-    sentence: Sentence, heads: np.ndarray, given_root: bool = False, fitted_to_gold: bool = False
-) -> Sentence:
-    """Induced arcs have no labels, so every relation becomes `root` or `dep`."""
-    relations = ["dep" if head else "root" for head in heads]
-    induced = sentence.with_tree(heads, relations).without_empty_nodes()
-    marks = {READS_GOLD: given_root, FITTED_TO_GOLD: fitted_to_gold}
-    kept = [comment for comment in sentence.comments if comment not in marks]
-    return replace(induced, comments=(*kept, *(mark for mark in marks if marks[mark])))
 
 
 def with_parse(
@@ -108,7 +98,7 @@ def stated_parse(sentence: Sentence) -> Parse:
         predicted = []
     return Parse(
         np.asarray(sentence.heads),
-        relations=sentence.relations if "DEPREL" in predicted else None,
+        relations=[row.deprel for row in rows] if "DEPREL" in predicted else None,
         upos=[row.upos for row in rows] if "UPOS" in predicted else None,
     )
 

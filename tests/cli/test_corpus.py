@@ -27,8 +27,8 @@ def test_evaluate_prints_baselines_and_reuses_its_matrices(cli, tiny_folder, tmp
     second = cli(*common, "--decoder", "argmax", "--output", tmp_path / "out")
     assert "Reused 25 of 40" in second.stderr
     scored = cli("score", SAMPLE, tmp_path / "out/predictions.conllu")
-    table = scored.stdout.replace("parser", "model ").split("\n\n")[1]
-    assert "random tree" in table and table == second.stdout.split("\n\n")[1]
+    table = scored.stdout.replace("parser", "model ").split("\n\n")[2]
+    assert "random tree" in table and table == second.stdout.split("\n\n")[2]
 
 
 @pytest.mark.parametrize(
@@ -73,13 +73,13 @@ def test_uas_equals_the_official_evaluators(saved, run):
 
 @pytest.mark.parametrize(
     ("name", "text"),
-    [("a.conllu", RICH), ("a.txt", "An owl  \u200b 🦉 hoots.\n# b")],
+    [("a.conllu", RICH.replace("|Odd", "")), ("a.txt", "An owl  \u200b 🦉 hoots.\n# b")],
     ids=["conllu", "text"],
 )
 def test_output_is_valid_and_carries_no_gold_relation(cli, tiny_folder, tmp_path, name, text):
     (tmp_path / name).write_text(text)
     cli("parse", tmp_path / name, "--model", tiny_folder, "--output", tmp_path / "out.conllu")
-    assert Validator(lang="ud", level=1).validate_files([str(tmp_path / "out.conllu")]).passed()
+    assert Validator(lang="ud", level=2).validate_files([str(tmp_path / "out.conllu")]).passed()
     for sentence in read_treebank(tmp_path / "out.conllu").sentences:
         assert is_tree(sentence.heads)
         assert {row.deprel for row in sentence.rows} <= {"root", "dep", "_"}

@@ -39,6 +39,21 @@ def test_the_model_follows_the_language(lang, name):
     assert parser.settings.model == {"name": f"google-bert/bert-base-{name}"}
 
 
+def test_chinese_is_parsed_in_words_unless_a_pipe_was_trained_on_characters(make_nlp, tmp_path):
+    nlp = make_nlp("zh")
+    nlp.to_disk(tmp_path)
+    for pipeline in (nlp, spacy.load(tmp_path)):
+        assert [token.text for token in pipeline("中国文化。")] == ["中国", "文化", "。"]
+        assert [token.text for token in pipeline("中国文化 大 。")] == ["中国文化", "大", "。"]
+    nlp.add_pipe("tagger")
+    assert len(nlp.make_doc("中国文化。")) == 5
+
+
+def test_a_missing_fitted_folder_is_named_on_first_use(make_nlp):
+    with pytest.raises(ProbeError, match="nope"):
+        make_nlp(fitted="nope")(TEXT)
+
+
 def test_two_probes_sit_side_by_side(make_nlp, nlp, encoder):
     both = make_nlp()
     block = {"@probe_methods": "perturbed_masking", "layer": 1}
@@ -169,6 +184,8 @@ def test_words_that_are_tokenised_differently_count_as_wrong(nlp):
     [
         ({"protocol": "wu-2020"}, "given the gold root"),
         ({"decoder": "eisnr"}, "Did you mean 'eisner'"),
+        ({"fitted": "nope", "decoder": "eisnr"}, "Did you mean 'eisner'"),
+        ({"fitted": "nope", "protocol": "bestt"}, "Did you mean 'best'"),
         ({"precision": "float16"}, "Unknown precision"),
         ({"methd": "saliency"}, "methd"),
         ({"method": {"@probe_methods": "saliency", "layr": 1}}, "layr"),

@@ -2,7 +2,6 @@
 
 import json
 from dataclasses import dataclass
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -15,13 +14,16 @@ from spacy.vocab import Vocab
 
 import spacy_probe as sp
 from spacy_probe.common.impact import Impact
+from spacy_probe.common.parse import Parse
+from spacy_probe.common.supervision import Supervision
 from spacy_probe.decoders import arc_probabilities
 from spacy_probe.decoders.argmax import Argmax
 from spacy_probe.decoders.eisner import Eisner, RootedEisner
-from spacy_probe.pipeline.annotate import annotate, span_text
+from spacy_probe.pipeline.annotate import Annotator
 from spacy_probe.pipeline.docs import docs_treebank
 from spacy_probe.pipeline.extensions import offer_extensions
 from spacy_probe.pipeline.scorer import score_examples
+from spacy_probe.pipeline.storage import span_text
 
 TEXT = 'The heron can\'t swim. It wades; we watch "it" daily.'
 
@@ -30,8 +32,8 @@ def probed(doc, heads, name="probe", decoder=None, impact=None, overwrite=False)
     """The Doc as one sentence, with these heads (as in CoNLL-U) from a probe."""
     doc = Doc(Vocab(), doc.split("|")) if isinstance(doc, str) else doc
     impact = impact or Impact(np.ones((len(doc), len(doc))))
-    parse = SimpleNamespace(impact=impact, heads=np.array(heads))
-    annotate(doc, name, [doc[:]], [parse], decoder or Eisner(), overwrite=overwrite, fill=True)
+    annotate = Annotator(name, decoder or Eisner(), Supervision("none", "."), overwrite=overwrite)
+    annotate(doc, [doc[:]], [Parse(np.array(heads), impact)], [False])
     return doc
 
 
@@ -81,6 +83,12 @@ def test_token_head_follows_the_last_probe():
 def test_no_number_of_probes_replaces_a_users_parse(deps):
     doc = probed(probed(parsed(deps=deps), [0, 1, 2], "first"), [2, 3, 0], "second")
     assert structure(doc) == structure(parsed(deps=deps))
+
+
+def test_a_parsers_tree_that_looks_like_the_probes_is_still_the_parsers():
+    doc = probed(parsed(deps="dep|ROOT|dep"), [2, 0, 2], "first")
+    assert structure(probed(doc, [0, 1, 2], "second")) == structure(parsed(deps="dep|ROOT|dep"))
+    assert sp.arcs(doc)["probe"].unique().tolist() == ["first", "second", "parser"]
 
 
 def test_a_retokenised_parse_of_ours_is_replaced():

@@ -1,0 +1,26 @@
+"""Words for a blank Chinese pipeline, whose own tokenizer makes each character a word."""
+
+from spacy.language import Language
+from spacy.pipeline import TrainablePipe
+from spacy.tokens import Doc
+from spacy.util import DummyTokenizer
+
+from ..treebank.tokenizing import tokenize
+
+
+class ChineseWords(DummyTokenizer):
+    """Finds words as the commands do, unless some pipe was trained on single characters."""
+
+    def __init__(self, nlp: Language) -> None:
+        self.nlp, self.vocab, self.characters = nlp, nlp.vocab, nlp.tokenizer
+
+    def __call__(self, text: str) -> Doc:
+        if any(isinstance(pipe, TrainablePipe) for _, pipe in self.nlp.components):
+            return self.characters(text)
+        return tokenize(text, "zh", self.vocab)
+
+
+def use_words(nlp: Language) -> None:
+    """A tokenizer that the user chose, such as jieba or pkuseg, stays."""
+    if getattr(nlp.tokenizer, "segmenter", None) == "char":
+        nlp.tokenizer = ChineseWords(nlp)

@@ -1,0 +1,61 @@
+"""`parse`: sentences in, and the same sentences under a probe's trees out, a chunk at a time."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from ..common.supervision import Supervision
+from ..config.supervision import supervision_of
+from ..decoders import arc_probabilities, chosen
+from ..probe import Probe
+from ..treebank import Sentence, with_parse
+from ..treebank.writer import is_finished
+
+_CHUNK = 20_000  # words: enough to fill batches with sentences of one length
+
+
+def parse_stream(
+    probe: Probe,
+    sentences: Iterable[Sentence],
+    lang: str = "xx",
+    confidence: bool = False,
+    keep: bool = False,
+) -> Iterator[list[Sentence]]:
+    """Chunks of parsed sentences, in order. With `keep`, finished ones pass through unchanged."""
+    probe.require_no_gold_root()
+    supervision, kept, total = supervision_of(probe.describe(), lang=lang), 0, 0
+    for chunk in _chunks(sentences):
+        stays = [keep and is_finished(sentence) for sentence in chunk]
+        wanted = [sentence for sentence, stay in zip(chunk, stays, strict=True) if not stay]
+        parsed = iter(_parsed(probe, wanted, supervision, confidence) if wanted else ())
+        yield [old if stay else next(parsed) for old, stay in zip(chunk, stays, strict=True)]
+        kept, total = kept + sum(stays), total + len(chunk)
+    if keep:
+        probe.runner.say(f"Kept {kept} finished sentences, and parsed {total - kept}.")
+
+
+def _parsed(
+    probe: Probe, sentences: Sequence[Sentence], supervision: Supervision, confidence: bool
+) -> list[Sentence]:
+    """The same sentences under the probe's trees, which say what supervision went into them."""
+    texts = [sentence.written for sentence in sentences]
+    parses = probe.parse(texts, [f"{sentence.id} at {sentence.place()}" for sentence in sentences])
+    results = zip(sentences, texts, parses, probe.has_seen(texts).tolist(), strict=True)
+    parsed = []
+    for sentence, text, parse, seen in results:
+        sure = None
+        if confidence and parse.impact is not None:
+            sure = chosen(
+                arc_probabilities(probe.settings.decoder, parse.impact, text), parse.heads
+            )
+        parsed.append(with_parse(sentence, parse, supervision, seen=seen, confidence=sure))
+    return parsed
+
+
+def _chunks(sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:
+    chunk, words = [], 0
+    for sentence in sentences:
+        chunk.append(sentence)
+        if (words := words + len(sentence.rows)) >= _CHUNK:
+            yield chunk
+            chunk, words = [], 0
+    if chunk:
+        yield chunk
