@@ -22,12 +22,13 @@ def parse_stream(
     """Chunks of parsed sentences, in order. With `keep`, finished ones pass through unchanged."""
     probe.require_no_gold_root()
     supervision, kept, total = supervision_of(probe.describe(), lang=lang), 0, 0
-    for chunk in _chunks(sentences):
-        stays = [keep and is_finished(sentence) for sentence in chunk]
-        wanted = [sentence for sentence, stay in zip(chunk, stays, strict=True) if not stay]
-        parsed = iter(_parsed(probe, wanted, supervision, confidence) if wanted else ())
-        yield [old if stay else next(parsed) for old, stay in zip(chunk, stays, strict=True)]
-        kept, total = kept + sum(stays), total + len(chunk)
+    with probe.runner.streaming():
+        for chunk in _chunks(sentences):
+            stays = [keep and is_finished(sentence) for sentence in chunk]
+            wanted = [sentence for sentence, stay in zip(chunk, stays, strict=True) if not stay]
+            parsed = iter(_parsed(probe, wanted, supervision, confidence) if wanted else ())
+            yield [old if stay else next(parsed) for old, stay in zip(chunk, stays, strict=True)]
+            kept, total = kept + sum(stays), total + len(chunk)
     if keep:
         probe.runner.say(f"Kept {kept} finished sentences, and parsed {total - kept}.")
 

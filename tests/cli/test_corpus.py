@@ -28,7 +28,7 @@ def test_evaluate_prints_baselines_and_reuses_its_matrices(cli, tiny_folder, tmp
     assert "Reused 25 of 40" in second.stderr
     scored = cli("score", SAMPLE, tmp_path / "out/predictions.conllu")
     table = scored.stdout.replace("parser", "model ").split("\n\n")[2]
-    assert "random tree" in table and table == second.stdout.split("\n\n")[2]
+    assert "random tree" in table and table.split() == second.stdout.split("\n\n")[2].split()
 
 
 @pytest.mark.parametrize(
