@@ -14,7 +14,7 @@ from ..errors import ProbeError
 from ..treebank import Sentence, Treebank, read_treebank, to_conllu, with_parse
 from ..treebank.languages import shared_language
 from ..treebank.sentence import Row
-from ..treebank.text import span_sentence
+from ..treebank.text import span_words
 from .extensions import register_extensions
 from .filling import has_own_parse
 from .storage import GOLD, Record, offsets, probe_names, set_parse, store, stored_tree, stored_trees
@@ -136,7 +136,7 @@ def _with_tree(tree: Tree, name: str, number: int) -> Sentence:
         rows = tuple(Row(*line.split("\t")) for line in read.records[0]["rows"])
         sentence, tokens = Sentence(rows, tuple(read.records[0]["comments"]), number), [*span]
     else:
-        sentence, tokens = span_sentence(span, number), words_of(span)
+        sentence, tokens = Sentence.from_words(*span_words(span), number), words_of(span)
         rows = tuple(map(_with_tags, sentence.rows, tokens))
         sentence = replace(sentence, rows=rows)
     if name == "gold":

@@ -1,13 +1,12 @@
 """A sentence as its CoNLL-U lines, kept verbatim, and the views of it that the package uses."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from conllu.parser import parse_comment_line
 
 from ..common.words import Text
 
@@ -33,6 +32,9 @@ class Row(NamedTuple):
     @property
     def space_after(self) -> bool:
         return self.misc == "_" or "SpaceAfter=No" not in self.misc.split("|")
+
+
+_UNANNOTATED = ("_",) * 7  # from LEMMA to DEPS
 
 
 def main_relation(relation: str) -> str:
@@ -61,19 +63,21 @@ class Sentence:
     line: int = field(default=1, compare=False)  # of the first row
 
     @classmethod
-    def from_words(cls, words: Sequence[str], spaces: Sequence[bool], number: int) -> "Sentence":
-        """A sentence with no annotation."""
+    def from_words(
+        cls, words: Sequence[str], spaces: Sequence[bool], number: int, **place: Any
+    ) -> "Sentence":
+        """A sentence with no annotation. `place` is its `source` and its `line`."""
         rows = tuple(
-            Row(str(position), word, misc="_" if space else "SpaceAfter=No")
+            Row._make((str(position), word, *_UNANNOTATED, "_" if space else "SpaceAfter=No"))
             for position, (word, space) in enumerate(zip(words, spaces, strict=True), start=1)
         )
         text = "".join(word + " " * space for word, space in zip(words, spaces, strict=True))
-        return cls(rows, (f"# sent_id = {number}", f"# text = {text.strip()}"), number)
+        return cls(rows, (f"# sent_id = {number}", f"# text = {text.strip()}"), number, **place)
 
-    @property
+    @cached_property
     def word_rows(self) -> list[Row]:
         """The syntactic words: neither multiword tokens nor empty nodes."""
-        return [row for row in self.rows if row.is_word]
+        return [row for row in self.rows if row.id.isdigit()]
 
     @cached_property
     def words(self) -> list[str]:
@@ -106,22 +110,27 @@ class Sentence:
     @property
     def spaces(self) -> list[bool]:
         """Whether a space follows each word. `ca` + `n't` are joined; `de` + `el` are not."""
-        tokens = list(self._tokens())
+        tokens = self._tokens()
         after = [token.space_after for token, _ in tokens]
         if all(after) and (text := self.comment("text")):  # the file may not use SpaceAfter
             after = _spaces_in(text, [token.form for token, _ in tokens]) or after
+        if len(tokens) == len(self.words):
+            return after
         spaces = []
         for (token, words), space in zip(tokens, after, strict=True):
             spaces += ["".join(words) != token.form] * (len(words) - 1) + [space]
         return spaces
 
-    def _tokens(self) -> Iterator[tuple[Row, list[str]]]:
+    def _tokens(self) -> list[tuple[Row, list[str]]]:
         """Each token as written, with its words: several for a multiword token."""
-        done = 0
+        if len(self.rows) == len(self.words):
+            return [(row, [row.form]) for row in self.rows]
+        tokens, done = [], 0
         for row in self.rows:
             if "." not in row.id and (last := int(row.id.rpartition("-")[2])) > done:
-                yield row, self.words[done:last]
+                tokens.append((row, self.words[done:last]))
                 done = last
+        return tokens
 
     @property
     def written(self) -> Text:
@@ -134,13 +143,17 @@ class Sentence:
         return self.comment("text") or "".join(tokens).strip()
 
     def comment(self, key: str) -> str | None:
-        lines = (line for line in self.comments if key in line)
-        return dict(pair for line in lines for pair in parse_comment_line(line)).get(key)
+        """The value in the last comment of the form `# key = value`."""
+        for line in reversed(self.comments):
+            name, _, value = line.partition("=")
+            if name[1:].strip() == key and value.strip():
+                return value.strip()
+        return None
 
     def place(self, word: int = 0) -> str:
         """The file and line of a word (from 0), for messages."""
-        offsets = [offset for offset, row in enumerate(self.rows) if row.is_word]
-        return f"{self.source}, line {self.line + offsets[min(word, len(offsets) - 1)]}"
+        offset = self.rows.index(self.word_rows[min(word, len(self.words) - 1)])
+        return f"{self.source}, line {self.line + offset}"
 
     def without_empty_nodes(self) -> "Sentence":
         """They belong to the enhanced graph, and are invalid once `with_tree` drops it."""

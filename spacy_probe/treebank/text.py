@@ -1,7 +1,7 @@
 """Plain text as sentences."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import chain
 from unicodedata import normalize
 
@@ -17,8 +17,8 @@ from .tokenizing import WORD_MODES, tokenize
 _BLOCK = 100_000  # characters that are split at a time
 
 
-def span_sentence(span: Span, number: int) -> Sentence:
-    """The span without its whitespace tokens, which CoNLL-U has no place for."""
+def span_words(span: Span) -> tuple[list[str], list[bool]]:
+    """The words, and whether a space follows each. CoNLL-U has no place for whitespace tokens."""
     words: list[str] = []
     spaces: list[bool] = []
     for token in span:
@@ -27,7 +27,7 @@ def span_sentence(span: Span, number: int) -> Sentence:
             spaces.append(bool(token.whitespace_))
         elif spaces:
             spaces[-1] = True
-    return Sentence.from_words(words, [*spaces[:-1], True] if words else [], number)
+    return words, [*spaces[:-1], True] if words else []
 
 
 def text_sentences(
@@ -66,7 +66,8 @@ class TextRules:
             cuts = [(index, at) for index, (_, at, opens) in enumerate(found) if opens]
             taken, used = (len(found), len(block)) if is_whole else cuts[-1] if cuts else (0, 0)
             for number, (span, at, _) in enumerate(found[:taken], start=first):
-                yield replace(self._sentence(span, number), source=source, line=lines_done + at + 1)
+                place = {"source": source, "line": lines_done + at + 1}
+                yield Sentence.from_words(*self._words(span), number, **place)
             first, lines_done, block = first + taken, lines_done + used, block[used:]
             size = sum(len(kept) + 1 for kept in block)
             wanted = max(_BLOCK, size)
@@ -85,8 +86,8 @@ class TextRules:
                     line, counted = line + text.count("\n", counted, at), at
                     yield span, line, not text[text.rfind("\n", 0, at) + 1 : at].strip()
 
-    def _sentence(self, span: Span, number: int) -> Sentence:
+    def _words(self, span: Span) -> tuple[list[str], list[bool]]:
         if self.words == "auto":
-            return span_sentence(span, number)
+            return span_words(span)
         words = span.text.split()
-        return Sentence.from_words(words, [True] * len(words), number)
+        return words, [True] * len(words)

@@ -56,7 +56,7 @@ def with_parse(
         if row.is_word:
             head, relation, tag, probability = next(predictions)
             misc = _with_confidence(row.misc, probability)
-            rows.append(Row(*row[:3], tag, row.xpos, row.feats, head, relation, "_", misc))
+            rows.append(Row._make((*row[:3], tag, *row[4:6], head, relation, "_", misc)))
         elif "-" in row.id:
             rows.append(row._replace(head="_", deprel="_", deps="_"))
 
