@@ -14,13 +14,13 @@ from .unspaced import UNSPACED, segment
 WORD_MODES = ("auto", "spaces")
 SEGMENTED = ("zh", "ja", "th")  # written without spaces, and spaCy has a tokenizer for them
 
-_MOST_STRINGS = 50_000
+_MOST_NEW_WORDS = 50_000  # spaCy keeps every word that it has met, so we then start afresh
 
 
 def tokenize(text: str, lang: str, vocab: Vocab | None = None) -> Doc:
     """spaCy's rules for the language. ICU finds the words that they leave without spaces."""
     nlp = blank(lang)
-    if len(nlp.vocab.strings) > _MOST_STRINGS:  # spaCy keeps every word that it has met
+    if len(nlp.vocab.strings) > _strings_at_start(lang) + _MOST_NEW_WORDS:
         blank.cache_clear()
     if vocab is None and (nlp.lang in SEGMENTED or not UNSPACED.search(text)):
         return nlp.tokenizer(text)
@@ -30,6 +30,11 @@ def tokenize(text: str, lang: str, vocab: Vocab | None = None) -> Doc:
 
     found = [word for line in text.splitlines() for word in segment(line, by_rules)]
     return Doc(nlp.vocab if vocab is None else vocab, *get_words_and_spaces(found, text))
+
+
+@cache
+def _strings_at_start(lang: str) -> int:
+    return len(blank(lang).vocab.strings)
 
 
 @cache

@@ -1,16 +1,17 @@
-"""Arc probabilities on Docs of each format version. Never rewrite a stored file."""
+"""Docs of each format version. Never rewrite a stored file."""
 
 from pathlib import Path
 
 import numpy as np
+import pytest
 import spacy
 from spacy.tokens import DocBin
 
 import spacy_probe as sp
 
 
-def stored(version):
-    path = Path(__file__).parent / version / "docs.spacy"
+def stored(version, name="docs"):
+    path = Path(__file__).parent / version / f"{name}.spacy"
     return next(DocBin().from_disk(path).get_docs(spacy.blank("xx").vocab))
 
 
@@ -29,3 +30,29 @@ def test_version_2():
     # Two trees have weight: 3 * 2 * 1 with the root "hunt" (score 2), and 1 * 2 * 1 with "Owls".
     expected = [[0.25, 0.75, 0], [0.25, 0.75, 0], [0.25, 0.75, 0]]
     np.testing.assert_allclose(doc[:]._.arc_probabilities, expected, atol=1e-9)
+
+
+def test_before_version_3_only_a_fit_to_gold_was_recorded(tmp_path):
+    for version in ("v1", "v2"):
+        doc = stored(version)
+        assert [result.supervision for result in doc._.probes.values()] == [None]
+        assert (doc[0]._.induced_dep, doc[0]._.induced_pos) == (None, None)
+    assert sp.arcs(stored("v1"))["gold_upos"].tolist()[:2] == ["PRON", "NOUN"]
+    doc = stored("v2", "fitted_docs")
+    assert doc._.probes["probe"].supervision.level == "fitted"
+    assert set(sp.arcs(doc)["probe"]) == {"probe"}  # its `token.head` is no parser's
+    sp.write_conllu(doc, tmp_path / "a.conllu")
+    with pytest.raises(sp.ProbeError, match="would mean nothing"):
+        sp.score(tmp_path / "a.conllu", doc)
+
+
+def test_version_3():
+    doc = stored("v3")
+    assert [(t._.induced_dep, t._.induced_pos) for t in doc[:2]] == [
+        ("nsubj:pass", "NOUN"),
+        ("root", "VERB"),
+    ]
+    assert doc._.probes["probe"].supervision == sp.Supervision("fitted", "Set by hand.")
+    table = sp.arcs(doc)
+    assert table["gold_upos"].tolist() == ["PROPN", "VERB", "PUNCT"]
+    assert set(table["probe"]) == {"probe"}
