@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from ..common.files import check_outputs
 from ..errors import ProbeError
-from .options import ProbeOptions, RunnerOptions, command
+from .options import ProbeOptions, RunnerOptions, WordMode, command
 
 
 @command
@@ -20,12 +20,13 @@ def render(
         Path, Option("--output", "-o", help="A .svg, .pdf, .tex or .html file. Default: stdout.")
     ] = Path("-"),
     heatmap: Annotated[bool, Option("--heatmap", help="Draw the impact matrix.")] = False,
+    words: WordMode = "auto",
     options: ProbeOptions,
     where: RunnerOptions,
 ) -> None:
     """Draw the tree or the heat map of a text, or of a sentence of a finished run."""
     from ..drawing.api import Markup, file_kind
-    from ..drawing.view import Parse, View, run_view
+    from ..drawing.view import NamedParse, View, run_view
     from ..evaluation.storage import RUN_FILES, load_run
     from ..treebank.languages import language_code
     from ..treebank.text import text_sentences
@@ -39,11 +40,11 @@ def render(
         views = [run_view(finished, finished.index(sentence))]
     elif text and text.strip() and not (run or sentence):
         lang = language_code(options.lang or "xx")
-        texts = [sentence.written for sentence in text_sentences(text, lang)]
+        texts = [sentence.written for sentence in text_sentences(text, lang, words=words)]
         probe = options.probe(lang, where.runner())
         views = [
-            View(words, Parse(probe.label, induced.heads), impact=induced.impact.matrix)
-            for words, induced in zip(texts, probe.parse(texts), strict=True)
+            View(written, NamedParse(probe.label, parse, probe.supervision))
+            for written, parse in zip(texts, probe.parse(texts), strict=True)
         ]
     else:
         raise ProbeError("Give either a text, or both --run FOLDER and --sentence ID.")

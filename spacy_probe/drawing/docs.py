@@ -6,10 +6,9 @@ import numpy as np
 from spacy.tokens import Doc, Span
 
 from ..common.words import Text
-from ..config.labels import gold_note
 from ..errors import ProbeError
 from ..pipeline.trees import UNKNOWN, Tree, default_name, find_trees, require_name, words_of
-from .view import Parse, View
+from .view import NamedParse, View
 
 Drawable = Doc | Span | Iterable[Doc | Span]
 AUTO = "gold, if there is any"
@@ -52,7 +51,6 @@ def _span_views(span: Span, probe: str | None, against: str | None, shade: bool)
                 Text.of([word.text for word in words]).words,
                 _parse(below, lower, part, shade),
                 _parse(str(above), upper, part, shade),
-                _impact(lower.get(part.start), part),
             )
 
 
@@ -60,20 +58,27 @@ def _by_token(doc: Doc, name: str) -> dict[int, Tree]:
     return {token.i: tree for tree in find_trees(doc, name) for token in tree.span}
 
 
-def _parse(name: str, trees: dict[int, Tree], part: Span, shade: bool) -> Parse | None:
+def _parse(name: str, trees: dict[int, Tree], part: Span, shade: bool) -> NamedParse | None:
     """The arcs of a picture's words, which another system may have split into other sentences."""
     words = words_of(part)
     if any(word.i not in trees for word in words):
         return None
-    heads, labels = [], []
+    first = trees[words[0].i]
+    tree = first if words[-1].i < first.span.end else _joined(trees, part)
+    shades = _shades(trees, part) if shade and first.is_induced else None
+    return NamedParse(name, tree.parse(words), first.supervision, name == "gold", shades)
+
+
+def _joined(trees: dict[int, Tree], part: Span) -> Tree:
+    """Several sentences' trees as one, which has no impact matrix."""
+    heads, labels, upos = [], [], []
     for token in part:
-        tree = trees.get(token.i)
-        heads.append(tree.heads[token.i - tree.span.start] if tree else UNKNOWN)
-        labels.append(tree.labels[token.i - tree.span.start] if tree and tree.labels else "")
-    joined = Tree(part, heads, labels if any(labels) else None)
-    shades = _shades(trees, part) if shade and joined.labels is None else None
-    label = name + gold_note(False, trees[words[0].i].fitted_to_gold)
-    return Parse(label, joined.numbered(words), joined.relations(words), name == "gold", shades)
+        tree = trees.get(token.i) or Tree(part.doc[token.i : token.i + 1], [UNKNOWN])
+        at = token.i - tree.span.start
+        heads.append(tree.heads[at])
+        labels.append(tree.labels[at] if tree.labels else "")
+        upos.append(tree.upos[at] if tree.upos else "")
+    return Tree(part, heads, labels if any(labels) else None, upos=upos if any(upos) else None)
 
 
 def _shades(trees: dict[int, Tree], part: Span) -> np.ndarray:
@@ -89,10 +94,3 @@ def _shades(trees: dict[int, Tree], part: Span) -> np.ndarray:
             matrices[start] = matrix
         shades.append(matrices[start][word.i - start, tree.heads[word.i - start] - start])
     return np.array(shades)
-
-
-def _impact(tree: Tree | None, part: Span) -> np.ndarray | None:
-    if tree is None or tree.stored is None or tree.labels:
-        return None
-    rows = [word.i - tree.span.start for word in words_of(part)]
-    return tree.stored.impact()[np.ix_(rows, rows)]

@@ -6,7 +6,8 @@ import numpy as np
 
 from ..common.matrices import off_diagonal
 from ..errors import ProbeError
-from .scene import INK, MUTED, Path, Scene, Style, Text, text_width
+from ..evaluation.wording import supervision_text
+from .scene import INK, Label, Path, Scene, Style, text_width
 from .view import View
 
 CELL, SIZE, LONGEST, _MARGIN = 16, 11, 18, 10
@@ -27,7 +28,8 @@ def shades(impact: np.ndarray) -> np.ndarray:
 
 def heatmap_scene(view: View) -> Scene:
     """Rows are dependents and columns are heads, which run in the sentence's direction."""
-    if view.impact is None:
+    impact = view.below and view.below.parse.impact
+    if not impact:
         raise ProbeError("There is no impact matrix here. Run the saliency_parser first.")
     words = [word if len(word) <= LONGEST else word[: LONGEST - 1] + "…" for word in view.words]
     label = round(max(text_width(word, SIZE) for word in words))
@@ -40,31 +42,29 @@ def heatmap_scene(view: View) -> Scene:
         edge + mirror * (column * CELL + CELL // 2) - CELL // 2 for column in range(len(words))
     ]
     cells = defaultdict(list)  # each a stroke as wide as it is long, the shortest square in SVG
-    for i, row in enumerate(shades(view.impact).tolist()):
+    for i, row in enumerate(shades(impact.matrix).tolist()):
         for j, shade in enumerate(row):
             stroke = f"M{lefts[j]},{top + i * CELL + CELL // 2}h{CELL}"
             cells[DIAGONAL if i == j else SHADES[shade]].append(stroke)
     scene.marks += [Path("".join(cells[colour]), Style(colour, (), CELL)) for colour in cells]
+    marked = [(one, mark) for one, mark in ((view.above, _frame), (view.below, _dot)) if one]
     for i, word in enumerate(words):
         x, y = lefts[i] + CELL // 2 + 2 * mirror, top + i * CELL
         scene.marks += [
-            Text(x, top - 5, word, SIZE, anchor=towards, angle=60 * mirror),
-            Text(edge - 5 * mirror, y + 12, word, SIZE, anchor=away, word=i + 1),
+            Label(x, top - 5, word, SIZE, anchor=towards, angle=60 * mirror),
+            Label(edge - 5 * mirror, y + 12, word, SIZE, anchor=away, word=i + 1),
         ]
-        for parse, mark in ((view.above, _frame), (view.below, _dot)):
-            if parse and parse.heads[i] >= 0:  # a root is marked on the diagonal
-                column = (int(parse.heads[i]) or i + 1) - 1
+        for one, mark in marked:
+            if (head := int(one.parse.heads[i])) >= 0:
+                column = (head or i + 1) - 1  # a root is marked on the diagonal
                 scene.marks.append(mark(lefts[column], y)._replace(word=i + 1))
 
-    y = top + side + 6
-    notes = [(mark, p.name) for p, mark in ((view.above, _frame), (view.below, _dot)) if p]
-    for symbol, note in (*notes, (None, KEY)):
-        scene.marks += [symbol(_MARGIN, y)] if symbol else []
-        x = _MARGIN + (CELL + 4 if symbol else 0)
-        scene.marks.append(Text(x, y + 12, note, SIZE, MUTED, "start"))
-        scene.width = max(scene.width, x + text_width(note, SIZE) + _MARGIN)
-        y += CELL + 1
-    scene.height = y + _MARGIN
+    y = top + side + 18
+    for one, mark in marked:
+        scene.marks.append(mark(_MARGIN, y - 12))
+        notes = [one.name, *([supervision_text(one.supervision)] if one.supervision else [])]
+        y = round(scene.add_notes(notes, _MARGIN + CELL + 4, y))
+    scene.height = scene.add_notes([KEY], _MARGIN, y)
     return scene
 
 

@@ -14,13 +14,13 @@ from matplotlib.path import Path as Outline
 from ..common.escaping import printable
 from ..errors import ProbeError
 from .fonts import families_for
-from .scene import Path, Scene, Text
+from .scene import Label, Path, Scene
 
 _ALIGNMENT = {"start": "left", "middle": "center", "end": "right"}
 
 
 def to_pdf(scenes: Sequence[Scene]) -> bytes:
-    text = "".join(m.text for scene in scenes for m in scene.marks if isinstance(m, Text))
+    text = "".join(m.text for scene in scenes for m in scene.marks if isinstance(m, Label))
     families, missing = families_for(text)
     if missing:
         raise ProbeError(

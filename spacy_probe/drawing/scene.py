@@ -1,5 +1,7 @@
 """A picture as a list of paths and texts, in pixels from the top left, and its SVG."""
 
+import textwrap
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import groupby
@@ -9,6 +11,8 @@ from unicodedata import combining, east_asian_width
 from ..common.escaping import for_xml
 
 LINE_WIDTH = 1.5
+NOTE_SIZE, NOTE_STEP = 11, 17
+NOTE_LETTERS = 64  # a line of notes may be this long, however narrow its picture
 INK, MUTED = "#222222", "#666666"
 FONTS = "Arial, Helvetica, 'Liberation Sans', 'DejaVu Sans', sans-serif"
 
@@ -20,10 +24,11 @@ class Style(NamedTuple):
     opacity: float = 1
 
 
-# From Okabe and Ito's palette, which readers with colour blindness can tell apart.
+# After Okabe and Ito's palette, which readers with colour blindness can tell apart.
 STYLES = {
     "plain": Style(INK),
     "correct": Style("#0072b2"),
+    "mislabelled": Style("#a0479a", (9, 2.5, 1.5, 2.5)),
     "reversed": Style("#b87a00", (7, 3)),
     "wrong": Style("#d5361a", (1.5, 3)),
 }
@@ -36,7 +41,7 @@ class Path(NamedTuple):
     word: int | None = None  # the dependent, from 1, whose arc this belongs to
 
 
-class Text(NamedTuple):
+class Label(NamedTuple):
     x: float
     y: float  # of the baseline
     text: str
@@ -52,7 +57,17 @@ class Scene:
     kind: str
     width: float = 0
     height: float = 0
-    marks: list[Path | Text] = field(default_factory=list)
+    marks: list[Path | Label] = field(default_factory=list)
+
+    def add_notes(self, notes: Iterable[str], margin: float, y: float) -> float:
+        """Small print from the baseline `y` down, wrapped. Returns where a next line would be."""
+        letters = max(NOTE_LETTERS, int((self.width - 2 * margin) / text_width("n", NOTE_SIZE)))
+        for note in notes:
+            for line in textwrap.wrap(note, letters, break_on_hyphens=False):
+                self.marks.append(Label(margin, y, line, NOTE_SIZE, MUTED, "start"))
+                self.width = max(self.width, text_width(line, NOTE_SIZE) + 2 * margin)
+                y += NOTE_STEP
+        return y
 
     def svg(self) -> str:
         body = []
@@ -97,7 +112,7 @@ def _path(path: Path) -> str:
     return f'<path d="{path.data}" fill="none" stroke="{colour}"{dashed}{wide}{faded}/>'
 
 
-def _text(text: Text) -> str:
+def _text(text: Label) -> str:
     x, y = f"{text.x:.1f}", f"{text.y:.1f}"
     turn = f' transform="rotate({-text.angle:g} {x} {y})"' if text.angle else ""
     return (

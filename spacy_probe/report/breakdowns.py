@@ -7,12 +7,12 @@ import pandas as pd
 
 from ..evaluation import analysis
 from ..evaluation.run import Run
+from ..evaluation.scoring.baselines import FLOATING
 from ..treebank.sentence import main_relation
 from . import charts
 from .overview import Tables, system_title
-from .parts import TableCell, address, count, points, system_shares, table
+from .parts import TableCell, address, count, points, share, system_shares, table
 
-_ORACLE = "floating (oracle)"
 _GROUPINGS = {
     "arc_length": "Distance to the gold head",
     "direction": "Side of the gold head",
@@ -21,10 +21,11 @@ _GROUPINGS = {
 
 
 def relation_view(run: Run, tables: Tables, number: int, subtype_means: bool) -> dict[str, Any]:
-    systems = _systems(run, tables)
+    systems = _systems(run)
     model, *rivals = systems
     baseline = rivals[-2]
     scores = _by_system(tables["by_relation"], "relation", systems)
+    labels = _label_cells(run, tables["by_relation"], number)
     rows = []
     for relation, row in scores.sort_values("words", ascending=False, kind="stable").iterrows():
         state = {"run": number, "dep": relation}
@@ -37,13 +38,16 @@ def relation_view(run: Run, tables: Tables, number: int, subtype_means: bool) ->
                 ),
                 *system_shares(row, systems),
                 points(row[model] - row[baseline]),
+                *labels.get(relation, []),
             ]
         )
     titles = [system_title(run, system) for system in systems]
+    header = ["Relation", "Words", "Wrong heads", *titles, f"Gain on {titles[-2]}"]
     merged = _merged(run, scores, subtype_means)
     axis = {s: merged[s].rename(f"UAS of {system_title(run, s)}") for s in systems}
     return {
-        "table": table(["Relation", "Words", "Errors", *titles, f"Gain on {titles[-2]}"], rows),
+        "table": table(header + ["LAS", "Wrong relations"] * bool(labels), rows),
+        "labelled": bool(labels),
         "accuracy": merged[model],
         "rarest": _rarest(run) + 1,
         "scatters": [charts.scatter(axis[rival], axis[model]).svg() for rival in rivals],
@@ -51,7 +55,7 @@ def relation_view(run: Run, tables: Tables, number: int, subtype_means: bool) ->
 
 
 def distance_view(run: Run, tables: Tables) -> dict[str, Any]:
-    systems = _systems(run, tables)
+    systems = _systems(run)
     titles = {system: system_title(run, system) for system in systems}
     arcs = tables["by_arc_length"].query("punctuation == 'with' and arc_length != 'root'")
     arcs = arcs[arcs["system"].isin([*systems])].replace({"system": titles})
@@ -79,13 +83,28 @@ def distance_view(run: Run, tables: Tables) -> dict[str, Any]:
     return {"curves": curves, "tables": groupings}
 
 
-def _systems(run: Run, tables: Tables) -> dict[str, str]:
-    """The kinds of the model, its controls, the best baseline without gold, and the oracle."""
-    fair = tables["scores"].query("punctuation == 'with' and kind == 'baseline' and not reads_gold")
-    own = {system.name: system.kind for system in run.systems if system.kind != "baseline"}
-    return own | dict.fromkeys(
-        [fair.loc[fair["uas"].fillna(0).idxmax(), "system"], _ORACLE], "baseline"
-    )
+def _systems(run: Run) -> dict[str, str]:
+    """The kinds of the model, its controls, the best baseline and the floating oracle, by name."""
+    own = [system for system in run.systems if system.kind != "baseline"]
+    oracle = [system for system in run.systems if system.key == FLOATING]
+    return {system.name: system.kind for system in (*own, run.best_baseline("uas"), *oracle)}
+
+
+def _label_cells(run: Run, by_relation: pd.DataFrame, number: int) -> dict[str, list[TableCell]]:
+    """For each relation, its LAS and the words that miss only by their label. Empty with no LAS."""
+    if "las" not in run.metrics:
+        return {}
+    own = by_relation[
+        (by_relation["punctuation"] == "with") & (by_relation["system"] == run.model.name)
+    ]
+    cells = {}
+    for row in own.itertuples():
+        link = address("sentences", run=number, dep=row.relation, labels=1)
+        cells[row.relation] = [
+            share(row.las, bar=True),
+            count(row.words * (row.uas - row.las), link),
+        ]
+    return cells
 
 
 def _by_system(breakdown: pd.DataFrame, group: str, systems: Iterable[str]) -> pd.DataFrame:

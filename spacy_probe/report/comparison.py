@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..evaluation import analysis, summary, wording
+from ..evaluation import analysis, wording
 from ..evaluation.run import Run
 from . import charts
 from .explorer import sentence_keys
-from .overview import run_label
+from .overview import standing
 from .parts import Table, TableCell, TableRow, address, count, points, share, table, with_interval
 
 _SENTENCES_LISTED = 5
@@ -23,16 +23,15 @@ def comparison_view(
     a, b = runs[first], runs[second]
     state = {"run": first, "against": second, "differ": 1}
     differing = a.gold.per_sentence(a.model.heads != b.model.heads)
-    tests = summary.main_tests(analysis.compare(a, b))
+    tests = analysis.compare(a, b).query("punctuation == 'with' and metric != 'ned'")
+    by_metric = {test.metric: test for test in tests.itertuples()}
     agreement = analysis.agreement(a, b).query("punctuation == 'with'")
     axes = (accuracy[n].rename(f"UAS of {name}") for n, name in ((second, "B"), (first, "A")))
     return {
         "numbers": (first, second),
-        "runs": {
-            "A": (run_label(a), summary.cautions(a)),
-            "B": (run_label(b), summary.cautions(b)),
-        },
-        "verdicts": [wording.verdict(test, "A", "B") for test in tests],
+        "runs": {"A": standing(a), "B": standing(b)},
+        "verdicts": [wording.verdict(by_metric[m], "A", "B") for m in wording.in_order(by_metric)],
+        "same_level": a.supervision.level == b.supervision.level,
         "same_scoring": a.scoring == b.scoring,
         "agreement": agreement.set_index("measure")["agreement"].to_dict(),
         "differing": int(np.count_nonzero(differing)),

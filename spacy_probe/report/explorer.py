@@ -15,23 +15,28 @@ import numpy as np
 
 from ..common.escaping import printable
 from ..drawing import heatmap, layout, scene, tree
-from ..drawing.view import Parse, runs_from_the_right
-from ..evaluation import summary
+from ..drawing.view import AGAINST_GOLD, STAR, View, run_view
 from ..evaluation.run import Run
 from ..treebank import Sentence
-from .overview import run_label
+from .overview import run_label, supervision_note
+
+Columns = dict[str, list[Any]]
 
 MAPS_PER_CHUNK = 200  # heat maps are unpacked a chunk at a time, when first looked at
-_EXAMPLE_LENGTHS = (6, 10)
+_EXAMPLE_LENGTHS = (6, 8)
 _STYLE = {
     "fonts": scene.FONTS,
     "ink": scene.INK,
     "muted": scene.MUTED,
     "lineWidth": scene.LINE_WIDTH,
     "arcs": {verdict: style._asdict() for verdict, style in scene.STYLES.items()},
+    "verdicts": AGAINST_GOLD,
+    "starNote": f"{STAR} marks a label that differs from gold's.",
     "wordSize": layout.WORD_SIZE,
     "labelSize": layout.LABEL_SIZE,
-    "noteSize": tree.NOTE_SIZE,
+    "noteSize": scene.NOTE_SIZE,
+    "noteStep": scene.NOTE_STEP,
+    "tagRow": layout.TAG_ROW,
     "labelledStep": layout.LABELLED_STEP,
     "bareStep": layout.BARE_STEP,
     "margin": tree.MARGIN,
@@ -52,8 +57,7 @@ def explorer_data(runs: Sequence[Run], pairs: Sequence[tuple[int, int]]) -> dict
     """`pairs` are the runs, counted from 1, that can be compared."""
     groups = defaultdict(list)
     for number, run in enumerate(runs, start=1):
-        words = tuple((s.id, *s.words) for s in run.sentences)
-        groups[words, run.gold.head.tobytes(), tuple(run.gold.relation)].append(number)
+        groups[tuple((s.id, s.rows) for s in run.sentences)].append(number)
     treebanks: list[dict[str, Any]] = []
     described = {}
     for numbers in groups.values():
@@ -83,7 +87,10 @@ def _describe(run: Run) -> dict[str, Any]:
     skipping = run.scoring.shifts == "without_empty_nodes"
     return {
         "label": printable(run_label(run)),
-        "cautions": summary.cautions(run),
+        "level": run.supervision.level,
+        "supervision": printable(supervision_note(run)),
+        "metrics": run.metrics,
+        "cautions": run.warnings,
         "example": _example(run),
         "notAnalysed": [i for i, s in enumerate(run.sentences) if skipping and s.has_empty_nodes],
     }
@@ -97,31 +104,41 @@ def _example(run: Run) -> int:
     return int(np.lexsort([unusual, misfit])[0])
 
 
-def _laid_out(runs: list[Run]) -> tuple[dict[str, Any], list[dict[str, list[int]]]]:
+def _laid_out(runs: list[Run]) -> tuple[dict[str, Any], list[Columns]]:
     """The runs' treebank, and each one's arcs. Most lists have an entry per word of the corpus."""
     sentences = runs[0].sentences
-    columns: dict[str, list[Any]] = defaultdict(list)
-    gold, *induced = parses = [defaultdict[str, list[int]](list) for _ in range(1 + len(runs))]
+    columns: Columns = defaultdict(list)
+    gold, *induced = parses = [defaultdict[str, list[Any]](list) for _ in range(1 + len(runs))]
     for index, sentence in enumerate(sentences):
-        golden = Parse("gold", np.asarray(sentence.heads), sentence.relations)
-        arcs = [*map(layout.Arcs, [golden, *(Parse("", run.heads[index]) for run in runs)])]
+        views = [run_view(run, index) for run in runs]
+        arcs = _arcs(views)
         for parse, own in zip(parses, arcs, strict=True):
             for name in ("heads", "levels", "tips", "tails"):
                 parse[name] += getattr(own, name)
+            for name in ("verdicts", "labels", "tags"):
+                if texts := getattr(own.side, name):
+                    parse[name] += map(printable, texts)
         centres, halves = layout.place_words(sentence.words, arcs)
         columns["centres"] += centres
         columns["halves"] += halves
         columns["words"] += map(printable, sentence.words)
         columns["spaces"] += map(int, sentence.spaces)
+        columns["rightToLeft"].append(int(views[0].right_to_left))
     return {
         **columns,
-        "relations": [*map(printable, runs[0].gold.relation)],
         "gold": gold,
+        "ids": [printable(sentence.id) for sentence in sentences],
         "keys": sentence_keys(runs[0]),
         "sizes": runs[0].gold.sizes.tolist(),
-        "rightToLeft": [int(runs_from_the_right(sentence.words)) for sentence in sentences],
         "multiword": [*map(_multiword_tokens, sentences)],
     }, [*induced]
+
+
+def _arcs(views: list[View]) -> list[layout.Arcs]:
+    """Gold's, with its word classes if any run has some, and then each run's."""
+    golds = [view.upper for view in views if view.upper]
+    gold = next((side for side in golds if side.tags), golds[0])
+    return [layout.Arcs(side) for side in (gold, *(view.lower for view in views)) if side]
 
 
 def _multiword_tokens(sentence: Sentence) -> list[list[int | str]]:

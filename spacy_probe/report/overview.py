@@ -9,7 +9,6 @@ import pandas as pd
 
 from ..evaluation import summary, wording
 from ..evaluation.run import Run
-from ..evaluation.scoring.metrics import SCORES
 from .parts import Table, TableCell, TableRow, address, metric_title, score, table
 
 Tables = Mapping[str, pd.DataFrame]
@@ -19,16 +18,28 @@ def run_label(run: Run) -> str:
     return wording.without_folders(run.label)
 
 
-def summary_view(run: Run, tables: Tables) -> dict[str, Any]:
-    record = _without_folders(run.record | {"scoring": asdict(run.scoring)})
+def supervision_note(run: Run) -> str:
+    return wording.without_folders(wording.supervision_text(run.supervision))
+
+
+def standing(run: Run) -> dict[str, Any]:
+    """What goes with a run's name in every view. The macro `standing` shows it."""
     return {
         "label": run_label(run),
+        "supervision": supervision_note(run),
+        "reads_gold": run.reads_gold,
+        "warnings": run.warnings,
+    }
+
+
+def summary_view(run: Run, tables: Tables) -> dict[str, Any]:
+    record = _without_folders(run.record | {"scoring": asdict(run.scoring)})
+    return standing(run) | {
         "description": _description(run, record),
-        "cautions": summary.cautions(run),
         "conventions": wording.conventions(run.scoring),
         "answer": summary.answer(run, tables["significance"]),
         "verdicts": summary.verdicts(run, tables["significance"]),
-        "metrics": SCORES,
+        "metrics": wording.in_order(run.metrics),
         "scores": _scores(run, tables["scores"], "with"),
         "scores_without_punctuation": _scores(run, tables["scores"], "without"),
         "record": json.dumps(record, indent=2, ensure_ascii=False, default=str),
@@ -36,14 +47,20 @@ def summary_view(run: Run, tables: Tables) -> dict[str, Any]:
 
 
 def all_runs(runs: Sequence[Run], tables: Sequence[Tables]) -> Table:
+    metrics = [m for m in ("uas", "las", "upos", "uuas") if any(m in run.metrics for run in runs)]
     rows = []
     for number, (run, own) in enumerate(zip(runs, tables, strict=True), start=1):
         answer = summary.answer(run, own["significance"])
-        notes = [answer.text, *summary.cautions(run), *wording.conventions(run.scoring)]
+        notes = [
+            answer.text,
+            supervision_note(run),
+            *run.warnings,
+            *wording.conventions(run.scoring),
+        ]
         name = TableCell(run_label(run), note=" ".join(notes), link=address("summary", run=number))
         scores = own["scores"].iloc[0]
-        rows.append([name, score(scores, "uas", bar=True), score(scores, "uuas", bar=True)])
-    return table(["Run", "UAS", "UUAS"], rows)
+        rows.append([name, *(score(scores, metric, bar=True) for metric in metrics)])
+    return table(["Run", *map(metric_title, metrics)], rows)
 
 
 def system_title(run: Run, system: str, keyed: bool = False) -> str:
@@ -51,15 +68,15 @@ def system_title(run: Run, system: str, keyed: bool = False) -> str:
 
 
 def _scores(run: Run, scores: pd.DataFrame, punctuation: str) -> Table:
-    rows = []
+    metrics, meanings, rows = wording.in_order(run.metrics), summary.meanings(run), []
     for row in scores[scores["punctuation"] == punctuation].to_dict("records"):
         system, kind = row["system"], row["kind"]
-        note = run_label(run) if kind == "model" else summary.meanings(run)[system]
+        note = run_label(run) if kind == "model" else meanings[system]
         name = TableCell(
             "control: " * (kind == "control") + system_title(run, system, keyed=True), note=note
         )
-        rows.append(TableRow([name, *(score(row, metric, bar=True) for metric in SCORES)], kind))
-    return table(["System", *map(metric_title, SCORES)], rows)
+        rows.append(TableRow([name, *(score(row, metric, bar=True) for metric in metrics)], kind))
+    return table(["System", *map(metric_title, metrics)], rows)
 
 
 def _description(run: Run, record: Mapping[str, Any]) -> str:

@@ -6,7 +6,6 @@ from itertools import combinations
 import pandas as pd
 
 from ..common.files import StrPath, write_file
-from ..drawing.scene import STYLES
 from ..evaluation.analysis.headline import have_same_gold
 from ..evaluation.run import Run, with_distinct_names
 from ..evaluation.storage import run_tables
@@ -49,6 +48,5 @@ def report_html(
         all_runs=all_runs(runs, tables) if len(runs) > 1 else None,
         comparisons=[comparison_view(numbered, accuracy, *pair) for pair in pairs],
         subtype_means=subtype_means,
-        styles=STYLES,
         data=explorer_data(runs, pairs),
     )

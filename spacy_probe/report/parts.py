@@ -62,6 +62,8 @@ def points(difference: float) -> TableCell:
 
 def score(row: Mapping[str, Any], metric: str, bar: bool = False) -> TableCell:
     """A metric, with its interval underneath."""
+    if metric not in row:
+        return share(float("nan"))
     return with_interval(share(row[metric], bar), row[f"{metric}_low"], row[f"{metric}_high"])
 
 

@@ -33,7 +33,7 @@ def _table(shifts: pd.DataFrame, number: int) -> Table:
     rows = []
     for row in shifts.to_dict("records"):
         link = address("sentences", run=number, **{key: row[key] for key in keys}, shifts=1)
-        cells = [*(TableCell(row[key]) for key in keys), count(row["count"], link)]
+        cells = [*(TableCell(row[key]) for key in keys), count(row["count"])]
         cells[0] = cells[0]._replace(link=link, note=row.get("phenomenon", ""))
         if with_ratio:
             cells.append(share(row["ratio"], bar=True))

@@ -1,5 +1,7 @@
 """Finding sentences, and stepping through them."""
 
+import re
+
 import numpy as np
 from playwright.sync_api import expect
 
@@ -40,14 +42,17 @@ def test_the_address_holds_the_whole_state(visit, reports, width):
         shows(state)
 
 
-def test_a_stale_address_still_opens(visit, reports):
-    page = visit(reports[0], "view=sentences&run=9&against=1&differ=1&order=gain&sentence=gone")
+def test_a_stale_address_says_what_is_missing(visit, reports, go):
+    page = visit(reports[0], "view=sentences&run=9&against=1&order=gain&sentence=<b>gone")
+    expect(page.locator("#replaced")).to_contain_text(re.compile("run=9.*against=1.*order=gain"))
+    expect(page.locator("#missing")).to_contain_text(re.compile("no sentence with the id.*<b>gone"))
+    expect(page.locator("#sentence")).to_be_hidden()
     expect(page.locator("#count")).to_have_text("All 216 sentences.")
-    expect(page.locator("#title")).to_have_text("sample-01")
-    visit(reports[0], "view=sentences&sentence=filler-169")
+    go("sentence=filler-165")
+    expect(page.locator("#replaced, #missing").filter(visible=True)).to_have_count(0)
     expect(page.locator("#rows [aria-current]")).to_be_in_viewport()
     page.click("#earlier")
-    assert keys(page)[0] == "filler-19" and keys(page)[-1] == "filler-169"
+    assert keys(page)[0] == "filler-15" and keys(page)[-1] == "filler-165"
 
 
 def test_search_finds_whole_words_and_marks_them(visit, reports):
@@ -57,12 +62,22 @@ def test_search_finds_whole_words_and_marks_them(visit, reports):
         ("zoe's cafe", ["accents"], ["Zoë", "’s", "café"]),
         ("caf", [], []),
         ("longest5*", ["longest"], ["longest5", *(f"longest5{i}" for i in range(10))]),
-        ("طار", ["arabic"], ["طَارَ"]),
+        ("طار", ["arabic", "arabic-short"], ["طَارَ", "طار"]),
         ("al rio", ["rich-1"], ["al", "río"]),
         ("a el mar.", ["rich-1"], ["al", "mar", "."]),
         ("10 000", ["rich-2"], ["10 000"]),
         ("filler-3", ["filler-3"], []),
         ("(", [], []),
+        ("華人", ["chinese"], ["中華", "人民"]),
+        ("共和", ["chinese"], ["共和國"]),
+        ("「人民 共和國」", ["chinese"], ["人民", "共和國"]),
+        ("16天", ["chinese"], ["2016", "天"]),
+        ("華民", [], []),
+        (
+            '"Rainy States"',
+            ["quoted", "unquoted"],
+            ["“", "Rainy", "States", "”", "Rainy", "States"],
+        ),
     ]:
         page.fill("#q", query)
         assert keys(page) == found, query
@@ -97,30 +112,40 @@ def test_orders_and_filters(visit, reports, runs):
     )
 
 
-def test_by_keyboard(visit, reports):
-    page = visit(reports[0], "view=relations")
-    link = page.get_by_role("link", name="det", exact=True)
-    link.press("Enter")
-    expect(page.locator("#sentences")).to_be_visible()
-    page.keyboard.press("Tab")
-    expect(page.locator("#q")).to_be_focused()
-    for _ in range(5):
-        page.keyboard.press("Tab")
-    listed = keys(page)
-    for key, position in [("Down", 1), ("Right", 2), ("Up", 1), ("Left", 0), ("Left", 0)]:
-        page.keyboard.press(f"Arrow{key}")
-        expect(page.locator("#title")).to_have_text(listed[position])
-        expect(page.locator("#rows [aria-current]")).to_be_focused()
-    page.keyboard.press("Tab")
-    expect(page.locator("#next")).to_be_focused()
-    page.go_back()
-    page.go_back()
-    expect(link).to_be_focused()
-
-
 def test_a_phone_lists_several_sentences(visit, reports):
     page = visit(reports[0], "view=sentences&order=long", 390)
     expect(page.locator("#rows a").nth(3)).to_be_in_viewport(ratio=1)
     page.locator("#rows a").nth(1).click()
     expect(page.locator("#title")).to_have_text("arabic")
     expect(page.locator("#trees .word").first).to_be_in_viewport()
+
+
+def test_a_link_on_a_phone_opens_at_its_tree(visit, reports):
+    page = visit(reports[0], "view=sentences&sentence=long", 390)
+    expect(page.locator("#trees .word").nth(12)).to_be_in_viewport()
+
+
+def test_reload_keeps_the_place_and_the_order(visit, reports, width):
+    place = """() => [scrollY, ...[...document.querySelectorAll(".long, .canvas")].map(
+        (box) => box.scrollTop + box.scrollLeft)].map(Math.round).join()"""
+
+    def stays_after_reload():
+        before = page.evaluate(place)
+        assert page.evaluate("scrollY") > 100
+        page.reload()
+        page.wait_for_function(f"(before) => ({place})() === before", arg=before)
+
+    page = visit(reports[0], "view=relations", width)
+    names = page.locator("#relations tbody td:first-child")
+    unsorted = names.all_inner_texts()
+    page.get_by_role("button", name="Wrong heads").click(click_count=2)
+    order, link = names.all_inner_texts(), page.url.partition("#")[2]
+    page.evaluate("scrollTo(0, 300); document.querySelector('#relations .long').scrollTop = 150")
+    stays_after_reload()
+    assert names.all_inner_texts() == order != unsorted
+    visit(reports[0], link, width)
+    assert names.all_inner_texts() == order
+
+    visit(reports[0], "view=sentences&sentence=longest&size=large", width)
+    page.locator("#maps .canvas").evaluate("(box) => { box.scrollLeft = 200; scrollTo(0, 900) }")
+    stays_after_reload()

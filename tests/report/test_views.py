@@ -14,6 +14,9 @@ from helpers import HOSTILE, run_of, sentence
 from playwright.sync_api import expect
 
 import spacy_probe as sp
+from spacy_probe.common.parse import Parse
+from spacy_probe.common.supervision import Supervision
+from spacy_probe.evaluation.run import Run
 from spacy_probe.evaluation.storage import run_tables
 from spacy_probe.report import report_html
 
@@ -31,11 +34,24 @@ def test_the_first_screen_says_what_was_run_and_how_it_did(visit, reports, runs,
     lead, answer = page.locator("#summary .lead"), page.locator("#summary .answer")
     expect(lead).to_contain_text('model toy by the protocol "best"')
     expect(lead).to_contain_text("mixed.conllu (216 sentences")
-    expect(answer).to_contain_text('its control "priors, no model"')
-    for part in (lead, answer, page.locator(".example svg")):
+    uas = np.concatenate(hits(runs[0])).mean()
+    chain = np.mean(
+        [
+            h == (i + 2) % (len(s.words) + 1)
+            for s in runs[0].sentences
+            for i, h in enumerate(s.heads)
+        ]
+    )
+    expect(answer).to_contain_text(f"scores {100 * uas:.1f} UAS")
+    expect(answer).to_contain_text(
+        f'"priors, no model" ({100 * chain:.1f}) by {100 * (uas - chain):.1f} points'
+    )
+    supervision = page.locator("#summary .supervision")
+    expect(supervision).to_have_text(f"Supervision: tuned. {runs[0].supervision.text}")
+    for part in (answer, supervision, lead, page.locator(".example svg")):
         expect(part).to_be_in_viewport(ratio=1)
     rows = page.locator(".scores tbody tr")
-    expect(rows.first).to_contain_text(f"{100 * np.concatenate(hits(runs[0])).mean():.1f}%")
+    expect(rows.first).to_contain_text(f"{100 * uas:.1f}%")
     assert page.locator(".scores td:first-child small").count() == rows.count() == 9
     assert page.locator("#summary dt").all_inner_texts() == ["UAS", "UUAS", "NED", "Root"]
     text = page.inner_text("#summary")
@@ -44,7 +60,7 @@ def test_the_first_screen_says_what_was_run_and_how_it_did(visit, reports, runs,
 
 
 def test_every_view_fits_the_window(visit, reports, width, sticking_out):
-    page = visit(reports[1], width=width)
+    page = visit(reports[1], "run=3&against=2", width)
     for view in ("Summary", "Relations", "Distance", "Shifts", "Compare", "Sentences"):
         page.get_by_role("link", name=view, exact=True).click()
         expect(page.locator(f"#{view.lower()}")).to_be_visible()
@@ -72,7 +88,7 @@ def test_tables_sort(visit, reports):
     page = visit(reports[0], "view=relations")
     errors = page.locator("#relations tbody td:nth-child(3)")
     for descending in (True, False):
-        page.get_by_role("button", name="Errors").click()
+        page.get_by_role("button", name="Wrong heads").click()
         numbers = [*map(int, errors.all_inner_texts())]
         assert numbers == sorted(numbers, reverse=descending) and len(set(numbers)) > 3
     page.get_by_role("button", name="Relation").press("Enter")
@@ -90,33 +106,42 @@ def test_a_shift_leads_to_its_words(visit, reports, runs):
     expect(page.locator("#trees .marked .word").first).to_have_text(found["form"][0])
 
 
-def test_a_comparison_lists_differences_and_draws_both_trees(visit, reports, runs, width):
+def test_a_comparison_lists_differences_and_draws_both_trees(visit, reports, runs, width, go):
     differing = [int((a != b).sum()) for a, b in zip(runs[0].heads, runs[1].heads, strict=True)]
     most = runs[0].sentences[np.argmax(differing)]
     page = visit(reports[1], "view=compare", width)
-    expect(page.locator("#compare .answer")).to_contain_text("In UAS, A beats B by")
+    expect(page.locator("#compare .answer:visible")).to_contain_text("In UAS, A beats B by")
     agreement = 1 - sum(differing) / sum(map(len, runs[0].heads))
-    expect(page.locator(".agreement")).to_contain_text(f"{100 * agreement:.1f}% of words the same")
+    expect(page.locator(".agreement:visible")).to_contain_text(
+        f"{100 * agreement:.1f}% of words the same"
+    )
     page.get_by_role("link", name=f"{np.count_nonzero(differing)} sentences where they").click()
     expect(page.locator("#title")).to_have_text(most.id)
     listed = [
-        int(re.search(r"(\d+) of", t)[1])
+        int(re.search(r"(\d+) differ", t)[1])
         for t in page.locator(".facts :last-child").all_inner_texts()
     ]
     assert listed == sorted(differing, reverse=True)[:100]
-    assert page.locator("#trees figcaption b").all_inner_texts() == ["first", "second"]
-    for tree, run in zip(page.locator("#trees svg").all(), runs, strict=True):
-        assert (
-            tree.locator('path[stroke="#0072b2"]').count() >= hits(run)[np.argmax(differing)].sum()
-        )
-        expect(tree).to_contain_text("amod")
+    assert page.locator("#trees .letter").all_inner_texts() == ["A", "B"]
+    assert page.locator("#trees .name").all_inner_texts() == ["first", "second"]
+    expect(page.locator("#trees .side")).to_have_text(["gold", "A", "B"])
+    for title in page.locator("#trees .side").all():
+        expect(title).to_be_in_viewport(ratio=1)
+    assert page.locator("#trees text", has_text="amod").count() == most.relations.count("amod")
+    right = sum(hits(run)[np.argmax(differing)].sum() for run in runs[:2])
+    assert page.locator('#trees path[stroke="#0072b2"]').count() == right
+
+    go("against=2&differ=1&sentence=sample-34")  # short enough to lie flat
+    expect(page.locator("#trees svg")).to_have_count(1)
+    for title in page.locator("#trees .side").all():
+        expect(title).to_be_in_viewport(ratio=1)
 
 
 def test_switching_runs_keeps_the_sentence(visit, reports):
     page = visit(reports[1], "view=sentences&order=worst&errors=1")
     worst = page.inner_text("#title")
     page.select_option("#run", "2")
-    expect(page.locator("#trees figcaption b")).to_have_text("second")
+    expect(page.locator("#trees .name")).to_have_text("second")
     assert page.inner_text("#title") == worst != page.locator(".key").first.inner_text()
 
 
@@ -129,18 +154,19 @@ def test_runs_share_their_gold(reports):
 def test_hostile_text_odd_runs_and_other_treebanks(visit, tmp_path):
     attack = "</script><img src=x onerror=alert(1)>'\"&q=#%"
     gold = sentence([attack, *HOSTILE], range(7), ["root", attack, *HOSTILE[1:]], attack)
-    first = replace(run_of([gold, gold], [[0] + [1] * 6] * 2, given_root=True), name=attack)
+    flat = Parse(np.array([0] + [1] * 6), None, ["root", *HOSTILE], [attack] * 7)
+    first = Run(attack, [gold, gold], [flat] * 2, supervision=Supervision("oracle", attack))
     lone = replace(run_of([sentence("Hush", [0])], [[0]]), name="lone")
     sp.write_report(
-        [first, replace(first, name="b", heads=[gold.heads] * 2), lone], tmp_path / "a.html"
+        [first, replace(first, name="b", parses=[Parse(gold.heads)] * 2), lone], tmp_path / "a.html"
     )
     page = visit((tmp_path / "a.html").as_uri(), "view=relations")
-    expect(page.locator("#relations .caution").first).to_contain_text("given the gold root")
+    expect(page.locator("#relations .caution").first).to_have_text(f"Supervision: oracle. {attack}")
     page.get_by_role("link", name=attack, exact=True).click()
     page.click("#next")
     expect(page.locator("#title")).to_have_text(f"{attack} (2)")
     expect(page.locator("#trees")).to_contain_text(HOSTILE[0])
-    expect(page.locator("#trees .caution")).to_contain_text("given the gold root")
+    expect(page.locator("#trees figcaption")).to_contain_text("supervision: oracle")
     assert page.locator("img").count() == 0
     page.select_option("#run", "3")
     page.click("#clear")

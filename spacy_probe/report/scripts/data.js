@@ -23,13 +23,14 @@ class Sentence {
     this.index = index;
     this.start = start;
     this.size = treebank.sizes[index];
+    this.id = treebank.ids[index];
     this.key = treebank.keys[index];
     this.rightToLeft = Boolean(treebank.rightToLeft[index]);
     this.multiword = treebank.multiword[index];
   }
 
   static {
-    for (const name of ["words", "spaces", "relations", "centres", "halves", "gold"]) {
+    for (const name of ["words", "spaces", "centres", "halves", "gold"]) {
       Object.defineProperty(this.prototype, name, {
         get() {
           const all = this.treebank[name];
@@ -50,7 +51,7 @@ function sentencesOf(treebank) {
 const unpacked = await unpack(packed.trees).json();
 const TREEBANKS = unpacked.treebanks.map((treebank) => ({
   sentences: sentencesOf(treebank),
-  relations: [...new Set(treebank.relations)].sort(),
+  relations: [...new Set(treebank.gold.labels)].sort(),
 }));
 const RUNS = unpacked.runs.map((run, index) => ({
   ...run,
@@ -60,16 +61,19 @@ const RUNS = unpacked.runs.map((run, index) => ({
   notAnalysed: new Set(run.notAnalysed),
 }));
 
+const hasLas = (run) => run.metrics.includes("las");
 const arcsOf = (run, sentence) => slices(run.arcs, sentence);
 const headOf = (run, sentence, word) => run.arcs.heads[sentence.start + word];
 const goldHeadOf = (sentence, word) => sentence.treebank.gold.heads[sentence.start + word];
 const isCorrect = (run, sentence, word) =>
   headOf(run, sentence, word) === goldHeadOf(sentence, word);
 
-function verdictOf(run, sentence, word) {
-  if (isCorrect(run, sentence, word)) return "correct";
-  return sentence.gold.heads[headOf(run, sentence, word) - 1] === word + 1 ? "reversed" : "wrong";
-}
+const verdictOf = (run, sentence, word) => run.arcs.verdicts[sentence.start + word];
+const relationOf = (sentence, word) => sentence.treebank.gold.labels[sentence.start + word];
+
+/** An address names a sentence by its key, or by an id that it shares with later ones. */
+const sentenceNamed = (run, name) =>
+  run.sentences.find(({ key }) => key === name) ?? run.sentences.find(({ id }) => id === name);
 
 /** The words, from 0, for which `test` holds. */
 function wordsWhere(sentence, test) {
@@ -80,6 +84,10 @@ function wordsWhere(sentence, test) {
 
 const scoreOf = (run, sentence) =>
   wordsWhere(sentence, (word) => isCorrect(run, sentence, word)).length / sentence.size;
+
+const labelledScoreOf = (run, sentence) =>
+  wordsWhere(sentence, (word) => verdictOf(run, sentence, word) === "correct").length /
+  sentence.size;
 
 /** A sentence's heat map as indices into the shades, row after row. */
 async function shadesOf(run, sentence) {

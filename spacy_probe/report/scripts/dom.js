@@ -1,8 +1,9 @@
 // Building elements and phrases. Strings only ever become text nodes, never markup.
 
 const byId = (id) => document.getElementById(id);
+const on = (id, type, act) => byId(id).addEventListener(type, (event) => act(event.target, event));
 
-function filled(node, attributes, children) {
+function filled(node, attributes, children = []) {
   for (const [name, value] of Object.entries(attributes)) {
     if (value !== undefined) node.setAttribute(name, value);
   }

@@ -29,7 +29,12 @@ function diamond(x, y, across, down) {
 
 function mapNotes(run) {
   const sample = (mark) => (x, y) => mark(x + 12, y, STYLE.map.cell, STYLE.map.cell);
-  return [["gold", sample(frame)], [run.label, sample(diamond)], [STYLE.map.key]];
+  return [
+    ["gold", sample(frame)],
+    [run.label, sample(diamond)],
+    [run.supervision],
+    [STYLE.map.key],
+  ];
 }
 
 /**
@@ -61,6 +66,14 @@ function heatMap(run, sentence, shades, { room = Infinity, notes } = {}) {
 
   const [towards, away] = rightToLeft ? ["end", "start"] : ["start", "end"];
   const interval = Math.ceil(LEAST_ROW / across);
+  const band = {
+    class: "band", // around a row, and unseen until its word is marked
+    x: Math.min(x(0), x(count - 1)) - across / 2,
+    width: across * count,
+    height: down,
+    fill: "none",
+    "stroke-width": 1,
+  };
   const marks = words.map((text, word) => {
     const column = (head) => x((head || word + 1) - 1); // a root is marked on the diagonal
     const at = [x(word) + (rightToLeft ? -2 : 2), top - 5];
@@ -74,6 +87,7 @@ function heatMap(run, sentence, shades, { room = Infinity, notes } = {}) {
       ofWord(
         word,
         label(mirrored(left - 5), y(word) + 4, text, size, { anchor: away, class: "word" }),
+        svg("rect", { ...band, y: y(word) - down / 2 }),
         frame(column(sentence.gold.heads[word]), y(word), across, down),
         diamond(column(headOf(run, sentence, word)), y(word), across, down),
       ),
@@ -83,6 +97,12 @@ function heatMap(run, sentence, shades, { room = Infinity, notes } = {}) {
   map.cellAt = (point) => ({
     row: Math.floor((point.y - top) / down),
     column: Math.floor((mirrored(point.x) - left) / across),
+  });
+  map.cellBox = (row, column) => ({
+    x: x(column) - across / 2,
+    y: y(row) - down / 2,
+    width: across,
+    height: down,
   });
   return map;
 }

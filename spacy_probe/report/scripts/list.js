@@ -5,16 +5,18 @@ const list = { rows: [], from: 0, to: 0, state: null };
 
 function listItem(row, position) {
   const { sentence } = row;
-  const facts = list.state.against
-    ? `${row.differing} of ${sentence.size} differ · ${[row.score, row.rivalScore].map(percent).join(" v ")}`
-    : `${counted(sentence.size, "word")} · UAS ${percent(row.score)}`;
-  const firstMarked = Math.min(...(row.hits.length ? row.hits : row.chosen));
-  const from = firstMarked > 6 && firstMarked < Infinity ? firstMarked - 3 : 0;
+  const runs = shownRuns(list.state);
+  const scores = runs.map(
+    (run) => `${letterOf(run, runs) || "UAS"} ${percent(scoreOf(run, sentence))}`,
+  );
+  const size = list.state.against ? `${row.differing} differ` : counted(sentence.size, "word");
+  const facts = [size, ...scores].join(" · ");
+  const first = Math.min(...(row.hits.length ? row.hits : row.chosen));
+  const from = first > 6 && first < Infinity ? first - 3 : 0;
   const link = html(
     "a",
     {
       href: addressOf({ ...list.state, sentence: sentence.key }),
-      tabindex: -1,
       "data-position": position,
     },
     html(
@@ -58,10 +60,9 @@ function markOpenRow(position) {
   const hadFocus = byId("rows").contains(document.activeElement);
   if (position >= 0 && !listLink(position)) listStretch(position - PAGE / 2, position + PAGE / 2);
   const open = listLink(position);
-  for (const link of byId("rows").querySelectorAll("a")) {
+  for (const link of byId("rows").querySelectorAll("a"))
     link.ariaCurrent = link === open ? "true" : null;
-    link.tabIndex = link === (open ?? listLink(list.from)) ? 0 : -1;
-  }
+  setTabStop(byId("rows"), open ?? listLink(list.from));
   if (!open) return;
   if (hadFocus) open.focus({ preventScroll: true });
   const [box, item] = [byId("list"), open].map((node) => node.getBoundingClientRect());
@@ -71,10 +72,9 @@ function markOpenRow(position) {
 function extendList(from, to, firstNew) {
   listStretch(from, to);
   markOpenRow(opened.position >= list.from && opened.position < list.to ? opened.position : -1);
+  setTabStop(byId("rows"), listLink(firstNew));
   listLink(firstNew).focus();
 }
 
-byId("earlier").addEventListener("click", () =>
-  extendList(list.from - PAGE, list.to, list.from - 1),
-);
-byId("later").addEventListener("click", () => extendList(list.from, list.to + PAGE, list.to));
+on("earlier", "click", () => extendList(list.from - PAGE, list.to, list.from - 1));
+on("later", "click", () => extendList(list.from, list.to + PAGE, list.to));

@@ -1,110 +1,129 @@
-// A tree or heat map in its frame: a caption, a download button, and a line on what is pointed at.
+// What the tree and the heat map of a sentence say: in their captions, readouts and keys.
+// `look` has the `room` for the whole picture, whether to show it `large`, and why words are chosen.
 
 const ENLARGEMENT = { tree: 1.25, heatmap: 1.5 };
 
-function download(drawing, name) {
-  const file = new Blob([new XMLSerializer().serializeToString(drawing)], {
-    type: "image/svg+xml",
+const clamped = (word, sentence) => Math.max(0, Math.min(word, sentence.size - 1));
+const forwards = (sentence) => (sentence.rightToLeft ? -1 : 1);
+const firstMarked = (row) => row.chosen[0] ?? row.hits[0] ?? 0;
+const choiceNotes = (row, { choice }) =>
+  row.chosen.length ? [[`In bold: each word ${choice}.`]] : [];
+
+/** A word's place in gold and in each run, in words. */
+function wordText(runs, sentence, word) {
+  const wordAt = (head) => quoted(sentence.words[head - 1]);
+  const [gold, ...induced] = sidesOf(runs, sentence);
+  const tagged = ({ tags }) => (tags ? ` (${tags[word]})` : "");
+  const truth = gold.heads[word]
+    ? `${gold.labels[word]} of ${wordAt(gold.heads[word])}`
+    : "the root";
+  const claims = induced.map((arcs) => {
+    const head = arcs.heads[word];
+    const role = head ? `${arcs.labels?.[word] ?? "a dependent"} of ${wordAt(head)}` : "the root";
+    const verdict = STYLE.verdicts[arcs.verdicts[word]];
+    return `${arcs.name || "The run"} makes it${tagged(arcs)} ${role}: ${verdict}.`;
   });
-  const link = html("a", { href: URL.createObjectURL(file), download: `${name}.svg` });
-  link.click();
-  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+  return [`${wordAt(word + 1)}${tagged(gold)} is ${truth}.`, ...claims].join(" ");
 }
 
-function enlarged(drawing, factor) {
-  for (const side of ["width", "height"])
-    drawing.setAttribute(side, factor * drawing.getAttribute(side));
-  return drawing;
-}
-
-function markWords(drawing, words, name) {
-  for (const part of drawing.querySelectorAll("[data-word]")) {
-    part.classList.toggle(name, words.includes(part.dataset.word - 1));
-  }
-}
-
-/** The canvas is new each time, so it starts at the first word: on the right, if the text does. */
-function framed({ row, drawing, whole, caption, hint, describe, standalone, name }) {
+function treePlaces(runs, row, drawing) {
   const { sentence } = row;
-  markWords(drawing, row.chosen, "marked");
-  markWords(drawing, row.hits, "hit");
-  drawing.classList.toggle("focus", row.chosen.length > 0);
-  const dir = sentence.rightToLeft && !drawing.matches(".upright") ? "rtl" : "ltr";
-  const canvas = html("div", { class: `canvas ${whole ? "whole" : ""}`, dir }, drawing);
-  const readout = html("p", { class: "readout note" }, hint);
-  function tell(text) {
-    readout.textContent = text || hint;
-    readout.classList.toggle("telling", Boolean(text));
-    if (!text) markWords(drawing, [], "pointed");
-  }
-  drawing.onpointermove = drawing.onpointerdown = (event) => tell(describe(event));
-  drawing.onpointerleave = ({ pointerType }) => pointerType === "mouse" && tell("");
-  const button = html(
-    "button",
-    { class: "plain", "aria-label": `Download ${name} as SVG` },
-    "Download SVG",
-  );
-  button.addEventListener("click", () => download(standalone(), `${sentence.key}-${name}`));
-  const title = html("figcaption", {}, html("span", {}, caption), button);
-  return html("figure", { class: "picture" }, title, canvas, readout);
+  const whose = runs.length > 1 ? "A and B" : "the run";
+  const sides = drawing.matches(".upright")
+    ? `Gold is on the left, and ${whose} on the right. A dot marks the root.`
+    : `Gold is above, and ${whose} below.`;
+  return {
+    hint: `${sides} Point at a word for its heads.`,
+    first: { word: firstMarked(row) },
+    placeAt({ target }) {
+      const part = target.closest("[data-word]");
+      return part && { word: part.dataset.word - 1 };
+    },
+    moved: ({ word }, down, right) => ({
+      word: clamped(word + down + right * forwards(sentence), sentence),
+    }),
+    describe: ({ word }) => wordText(runs, sentence, word),
+    outline: () => drawing.querySelector(".pointed .word"),
+  };
 }
 
-/** `room` is the width to fit the picture in, or null to enlarge it. */
-function treeFigure(run, row, room, title) {
-  const { sentence } = row;
-  const drawing = room
-    ? wholeTree(run, sentence, room)
-    : enlarged(flatTree(run, sentence), ENLARGEMENT.tree);
-  const headName = (head) => (head ? quoted(sentence.words[head - 1]) : "the root");
-  function describe({ target }) {
-    const word = target.closest("[data-word]")?.dataset.word - 1;
-    markWords(drawing, [word], "pointed");
-    if (isNaN(word)) return "";
-    const [gold, induced] = [sentence.gold.heads[word], headOf(run, sentence, word)].map(headName);
-    const verdict = verdictOf(run, sentence, word);
-    return `${headName(word + 1)} is ${sentence.relations[word]} of ${gold}. The run chose ${induced}: ${verdict}.`;
-  }
-  const places = drawing.matches(".upright")
-    ? "Gold is on the left, and the run on the right. A dot marks the root."
-    : "Gold is above, and the run below.";
-  return framed({
-    row,
-    drawing,
-    describe,
-    whole: Boolean(room),
-    caption: [title, ` · UAS ${percent(scoreOf(run, sentence))}`],
-    hint: `${places} Point at a word for its heads.`,
-    standalone: () => flatTree(run, sentence, treeNotes(run)),
-    name: "tree",
-  });
-}
-
-function mapFigure(run, row, room, title, shades) {
-  const { sentence } = row;
-  const drawing = heatMap(run, sentence, shades, room ? { room } : {});
-  function describe({ clientX, clientY }) {
-    const point = new DOMPoint(clientX, clientY).matrixTransform(drawing.getScreenCTM().inverse());
-    const { row: dependent, column: head } = drawing.cellAt(point);
-    if (!(dependent in sentence.words && head in sentence.words) || dependent === head) return "";
-    const strength = Math.round(
-      (100 * shades[dependent * sentence.size + head]) / (STYLE.map.shades.length - 1),
-    );
-    const [from, to] = [head, dependent].map((word) => quoted(sentence.words[word]));
-    return `The impact of ${from} on ${to} is about ${strength}% of the largest in that row.`;
-  }
-  const symbols = [
-    "□ is gold and ",
-    html("span", { style: `color: ${STYLE.map.induced}` }, "◆"),
-    " the run.",
+function treeNotes(runs, isUpright) {
+  const [first, second] = isUpright ? ["left", "right"] : ["above", "below"];
+  const lettered = runs.map((run) => [`${letterOf(run, runs)}: ${run.label}. ${run.supervision}`]);
+  const labelled = runs.some((run) => run.arcs.labels);
+  const sample = (verdict) => (x, y) => rule(x, y, 24, STYLE.arcs[verdict]);
+  return [
+    ...Object.entries(STYLE.verdicts)
+      .filter(([verdict]) => labelled || verdict !== "mislabelled")
+      .map(([verdict, name]) => [name, sample(verdict)]),
+    [`${first}: gold; ${second}: ${runs.length > 1 ? "A and B" : runs[0].label}`],
+    ...(runs.length > 1 ? lettered : [[runs[0].supervision]]),
+    ...(labelled ? [[STYLE.starNote]] : []),
   ];
+}
+
+function scoresText(run, sentence) {
+  const las = hasLas(run) ? ` · LAS ${percent(labelledScoreOf(run, sentence))}` : "";
+  return ` · UAS ${percent(scoreOf(run, sentence))}${las}`;
+}
+
+function treeFigure(runs, row, look, caption) {
+  const { sentence } = row;
   return framed({
+    kind: "tree",
+    runs,
     row,
-    describe,
-    drawing: room ? drawing : enlarged(drawing, ENLARGEMENT.heatmap),
-    whole: Boolean(room),
-    caption: [title, " · Rows are dependents and columns heads; darker is more impact. ", symbols],
-    hint: "A root is marked on the diagonal. Point at a cell for its words.",
-    standalone: () => heatMap(run, sentence, shades, { notes: mapNotes(run) }),
-    name: "heatmap",
+    caption,
+    room: look.room,
+    enlargement: look.large && ENLARGEMENT.tree,
+    paint: (room, notes) => wholeTree(runs, sentence, room, notes),
+    notes: (room) => [
+      ...treeNotes(runs, !linesOf(runs, sentence, room)),
+      ...choiceNotes(row, look),
+    ],
+    places: (drawing) => treePlaces(runs, row, drawing),
+  });
+}
+
+function mapPlaces(row, shades, drawing) {
+  const { sentence } = row;
+  const box = drawing.appendChild(svg("rect", { class: "cursor" }));
+  return {
+    hint: "Rows are dependents and columns heads; darker is more impact. A root is marked on the diagonal. Point at a cell for its words.",
+    first: { word: firstMarked(row), head: 0 },
+    placeAt({ clientX, clientY }) {
+      const point = new DOMPoint(clientX, clientY).matrixTransform(
+        drawing.getScreenCTM().inverse(),
+      );
+      const { row: word, column: head } = drawing.cellAt(point);
+      return word in sentence.words && head in sentence.words ? { word, head } : null;
+    },
+    moved: ({ word, head }, down, right) => ({
+      word: clamped(word + down, sentence),
+      head: clamped(head + right * forwards(sentence), sentence),
+    }),
+    describe({ word, head }) {
+      const [from, to] = [head, word].map((at) => quoted(sentence.words[at]));
+      if (word === head) return `The impact of ${from} on itself is not used.`;
+      const strength = shades[word * sentence.size + head] / (STYLE.map.shades.length - 1);
+      return `The impact of ${from} on ${to} is about ${Math.round(100 * strength)}% of the largest in that row.`;
+    },
+    outline: (place) => filled(box, place ? drawing.cellBox(place.word, place.head) : { width: 0 }),
+  };
+}
+
+function mapFigure(run, row, look, letter, shades) {
+  const diamond = html("span", { style: `color: ${STYLE.map.induced}` }, "◆");
+  const title = html("b", {}, letter ? `Heat map of ${letter}` : "Heat map");
+  return framed({
+    kind: "heatmap",
+    runs: [run],
+    row,
+    caption: [title, " · □ gold ", diamond, ` ${letter || "the run"}`],
+    room: look.room,
+    enlargement: look.large && ENLARGEMENT.heatmap,
+    paint: (room, notes) => heatMap(run, row.sentence, shades, { room, notes }),
+    notes: () => [...mapNotes(run), ...choiceNotes(row, look)],
+    places: (drawing) => mapPlaces(row, shades, drawing),
   });
 }

@@ -1,15 +1,18 @@
-// Whole-word search that ignores case, accents, and the style of apostrophes and quotation marks.
+// Search that ignores case, accents, and the style of apostrophes and quotation marks.
 
 // Latin, Greek and Cyrillic accents; Hebrew points; Arabic vowel marks and the tatweel. Other
 // combining marks, such as Devanagari vowels, are letters to their readers.
 const ACCENTS = /[\u0300-\u036f\u0591-\u05bd\u05bf-\u05c7\u0640\u064b-\u065f\u0670]/g;
+// In these scripts a reader sees no word boundaries, or in Korean none before a particle.
+const UNSPACED =
+  /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}\p{sc=Tibetan}]/u;
 const foldings = new Map();
 
 function folded(text) {
   if (!foldings.has(text)) {
-    const plain = text.replace(/[’‘ʼ`´′]/g, "'").replace(/[“”„«»]/g, '"');
+    const plain = text.replace(/[’‘ʼ`´′]/g, "'").replace(/[“”„«»「」『』]/g, '"');
     const bare = plain.normalize("NFKD").toLowerCase().replace(ACCENTS, "").replaceAll("ς", "σ");
-    foldings.set(text, bare.replace(/\s+/g, " ").trim());
+    foldings.set(text, bare.normalize("NFC").replace(/\s+/g, " ").trim());
   }
   return foldings.get(text);
 }
@@ -33,36 +36,48 @@ function writtenPieces(sentence) {
 const isPrefixQuery = (query, text) =>
   query.length > 1 && query.endsWith("*") && text.startsWith(query.slice(0, -1));
 
-/** The piece at which the query ends if it begins at `start`, or else null. */
-function matchFrom(pieces, start, query) {
+/** The position after the query's last piece if it matches at `start`, or else `start`. */
+function matchEnd(pieces, start, query) {
   let rest = query;
   for (let at = start; at < pieces.length; at++) {
     const form = folded(pieces[at].form);
-    if (rest === form || isPrefixQuery(rest, form)) return pieces[at];
-    if (!form || !rest.startsWith(form)) return null;
+    if (rest === form || isPrefixQuery(rest, form)) return at + 1;
+    if (!form || !rest.startsWith(form)) break;
     rest = rest.slice(form.length);
-    if (pieces[at].space && /^[\p{L}\p{N}]{2}/u.test(form.at(-1) + rest)) return null; // not "in to"
+    if (pieces[at].space && /^[\p{L}\p{N}]{2}/u.test(form.at(-1) + rest)) break; // not "in to"
     rest = rest.trimStart();
   }
-  return null;
+  return start;
+}
+
+/** The pieces in every match of whole words. */
+function wholeWordMatches(pieces, query) {
+  return pieces.flatMap((_, start) => pieces.slice(start, matchEnd(pieces, start, query)));
+}
+
+/** The pieces that any match touches, wherever in a word it starts or ends. */
+function stringMatches(pieces, query) {
+  const forms = pieces.map(({ form }) => folded(form).replaceAll(" ", ""));
+  const [text, wanted] = [forms.join(""), query.replace(/ |\*$/g, "")];
+  const pieceAt = forms.flatMap((form, at) => Array(form.length).fill(pieces[at]));
+  const touched = [];
+  for (let at = text.indexOf(wanted); at >= 0; at = text.indexOf(wanted, at + 1))
+    touched.push(...pieceAt.slice(at, at + wanted.length));
+  return touched;
 }
 
 /** The words that the query hits (none, if it names the id), or null if the sentence is no match. */
 function searchHits(sentence, text) {
-  const query = folded(text);
-  if (!query) return [];
-  const hits = new Set();
-  for (const pieces of [
-    wordPieces(sentence),
-    sentence.multiword.length ? writtenPieces(sentence) : [],
-  ]) {
-    pieces.forEach(({ first }, start) => {
-      const end = matchFrom(pieces, start, query);
-      if (end) for (const word of range(first, end.last + 1)) hits.add(word);
-    });
-  }
-  const key = folded(sentence.key);
-  return hits.size || key === query || isPrefixQuery(query, key) ? [...hits] : null;
+  const typed = folded(text);
+  if (!typed) return [];
+  const queries = new Set([typed, typed.replace(/^(["']) ?(.*?[^ ]) ?\1$/, "$2")]); // quotes may just enclose a phrase
+  const matches = UNSPACED.test(typed) ? stringMatches : wholeWordMatches;
+  const readings = [wordPieces(sentence), sentence.multiword.length ? writtenPieces(sentence) : []];
+  const found = [...queries].flatMap((query) => readings.flatMap((some) => matches(some, query)));
+  const hits = new Set(found.flatMap(({ first, last }) => range(first, last + 1)));
+  const names = [sentence.key, sentence.id].map(folded);
+  const isNamed = (query) => names.some((name) => name === query || isPrefixQuery(query, name));
+  return hits.size || [...queries].some(isNamed) ? [...hits] : null;
 }
 
 /** The sentence's text from word `from` on, with search hits marked and chosen words in bold. */

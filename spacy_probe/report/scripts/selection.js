@@ -18,26 +18,45 @@ const ALL_ORDERS = { ...ORDERS, ...COMPARING_ORDERS };
 const ordersFor = (state) => Object.keys(state.against ? ALL_ORDERS : ORDERS);
 const runsOf = (state) => [RUNS[state.run - 1], RUNS[state.against - 1]];
 
+/** The runs that are drawn. Two are called A and B, in the same order as on the Compare view. */
+const shownRuns = (state) =>
+  runsOf(state)
+    .filter(Boolean)
+    .sort((a, b) => a.number - b.number);
+const letterOf = (run, runs) => (runs.length > 1 ? "AB"[runs.indexOf(run)] : "");
+const ownLetter = (state) => letterOf(RUNS[state.run - 1], shownRuns(state));
+
+function orderName(order, state) {
+  const [name] = ALL_ORDERS[order];
+  const aboutOneRun = state.against && ["worst", "best", "gain", "loss"].includes(order);
+  return aboutOneRun ? `${ownLetter(state)}'s ${name}` : name;
+}
+
 /** The tests that a word must pass, each with its description. */
 function conditionsOf(state) {
   const [run, rival] = runsOf(state);
-  const relationAt = (sentence, head) => (head ? sentence.relations[head - 1] : "root");
+  const relationAt = (sentence, head) => (head ? relationOf(sentence, head - 1) : "root");
+  const inRun = rival ? ` in ${ownLetter(state)}` : "";
   return [
     state.dep && [
       `whose gold relation is ${state.dep}`,
-      (s, word) => s.relations[word] === state.dep,
+      (s, word) => relationOf(s, word) === state.dep,
     ],
     state.h_u && [
       `whose gold head has the relation ${state.h_u}`,
       (s, word) => relationAt(s, goldHeadOf(s, word)) === state.h_u,
     ],
     state.h_b && [
-      `whose induced head has the relation ${state.h_b}`,
+      `whose induced head${inRun} has the relation ${state.h_b}`,
       (s, word) => relationAt(s, headOf(run, s, word)) === state.h_b,
     ],
     (state.errors || state.shifts) && [
-      "that got a wrong head",
+      `that got a wrong head${inRun}`,
       (s, word) => !isCorrect(run, s, word) && !(state.shifts && run.notAnalysed.has(s.index)),
+    ],
+    state.labels && [
+      `that got the right head with a wrong relation${inRun}`,
+      (s, word) => verdictOf(run, s, word) === "mislabelled",
     ],
     state.differ && [
       "that the two runs attach differently",
@@ -73,14 +92,18 @@ function rowsOf(state) {
     .sort((a, b) => rank(a) - rank(b));
 }
 
+const choiceText = (state) =>
+  conditionsOf(state)
+    .map(([phrase]) => phrase)
+    .join(" and ");
+
 function selectionText(state, rows) {
   const all = counted(RUNS[state.run - 1].sentences.length, "sentence");
-  const phrases = conditionsOf(state).map(([phrase]) => phrase);
+  const choice = choiceText(state);
   const words = rows.reduce((sum, row) => sum + row.chosen.length, 0);
   const clauses = [
     state.q.trim() && `matching ${quoted(state.q.trim())}`,
-    phrases.length &&
-      `with a word ${phrases.join(" and ")} (${counted(words, "such word")}, in bold)`,
+    choice && `with a word ${choice} (${counted(words, "such word")}, in bold)`,
   ].filter(Boolean);
   if (!clauses.length) return `All ${all}.`;
   return `${rows.length.toLocaleString("en")} of ${all}: those ${clauses.join(" and ")}.`;

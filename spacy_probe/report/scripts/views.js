@@ -3,7 +3,7 @@
 const whereLeft = new Map(); // for each view: the scroll position and the focus that it last had
 let shownView = null;
 
-function showState() {
+async function showState() {
   const state = currentState();
   const [run] = runsOf(state);
   const arriving = state.view !== shownView;
@@ -17,12 +17,14 @@ function showState() {
     tab.ariaCurrent = tab.dataset.view === state.view ? "page" : null;
   }
   byId("run").value = state.run;
+  byId("replaced").textContent = replacedText(state);
+  restoreSorting();
+  recordSorting();
   if (state.view === "summary") showExample(run);
   if (state.view === "compare") showComparison(run, state);
-  if (state.view === "sentences") showSentences(state);
-
   if (arriving && (shownView || state.view === "sentences")) arriveAt(state.view);
-  shownView = state.view;
+  if (arriving) [shownView, opened.shown] = [state.view, ""];
+  if (state.view === "sentences") await showSentences(state);
 }
 
 /** Focus moves with the view: back to the link that left it, or else to its heading. */
@@ -40,7 +42,9 @@ function showExample(run) {
   const sentence = run.sentences[run.example];
   const state = { ...DEFAULTS, view: "sentences", run: String(run.number), sentence: sentence.key };
   const link = html("a", { href: addressOf(state) }, sentence.key);
-  box.replaceChildren(treeFigure(run, rowOf(sentence, state), box.clientWidth, link));
+  const [look, caption] = [{ room: box.clientWidth }, [link, scoresText(run, sentence)]];
+  box.replaceChildren(treeFigure([run], rowOf(sentence, state), look, caption));
+  box.parentElement.classList.toggle("unlabelled", !run.arcs.labels);
 }
 
 function showComparison(run, state) {
@@ -53,11 +57,12 @@ function showComparison(run, state) {
     pair.hidden = pair.dataset.pair !== wanted;
 }
 
-// Another run keeps the open sentence, and choosing the rival swaps the two.
+// Another run keeps the open sentence if it has it, and choosing the rival swaps the two.
 on("run", "change", ({ value }) => {
   const { view, run, against, sentence } = currentState();
-  const open = view === "sentences" ? opened.row?.sentence.key : undefined;
-  go({ run: value, against: against === value ? run : against, sentence: open ?? sentence });
+  const open = (view === "sentences" && opened.row?.sentence.key) || sentence;
+  const kept = sentenceNamed(RUNS[value - 1], open) ? open : "";
+  go({ run: value, against: against === value ? run : against, sentence: kept });
 });
 on("rival", "change", ({ value }) => go({ against: value }));
 
@@ -67,6 +72,8 @@ addEventListener("resize", () => {
   shownWidth = innerWidth;
 });
 addEventListener("hashchange", showState);
-addEventListener("pageshow", showState); // after the browser has restored any controls of its own
 history.scrollRestoration = "manual";
-showState();
+addEventListener("pagehide", rememberPlace);
+const start = () => showState().then(returnToPlace);
+addEventListener("pageshow", start); // after the browser has restored any controls of its own
+start();
