@@ -82,7 +82,9 @@ function revealSentence(isAskedFor) {
   if (stacked && !isAskedFor) return;
   const within = byId("pictures").matches(".abreast") ? card : byId("trees");
   const parts = [...within.querySelectorAll(`.marked[data-word="${opened.row.chosen[0] + 1}"]`)];
-  const isLow = (part) => part.getBoundingClientRect().bottom > innerHeight - 40;
+  const lowest =
+    innerHeight - parseFloat(getComputedStyle(document.documentElement).scrollPaddingBottom);
+  const isLow = (part) => part.getBoundingClientRect().bottom > lowest;
   if (stacked || card.getBoundingClientRect().top < 0 || parts.some(isLow)) toCard();
   const words = parts.filter((part) => part.querySelector(".word")); // last, as they matter most
   for (const part of [...parts, ...words])

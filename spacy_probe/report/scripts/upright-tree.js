@@ -24,7 +24,7 @@ function wordColumn(sentence, centres, room, look) {
   const words = sentence.words.map((word) => fitted(word, UPRIGHT.wordSize, room));
   const paint = (left, word) =>
     label(left + 4, centres[word] + 4, words[word], UPRIGHT.wordSize, { anchor: "start", ...look });
-  return { width: widestOf(words, UPRIGHT.wordSize) + 12, paint };
+  return { width: widestOf(words, UPRIGHT.wordSize) + 15, paint };
 }
 
 /** Each word's relation, over its word class. */
@@ -40,7 +40,7 @@ function labelColumn(arcs, centres, room) {
     return [text(labels, arcs.tags ? -2 : 4, fill), text(tags, 9, STYLE.muted)];
   }
   const widest = widestOf([...labels, ...tags], size);
-  return { width: widest && widest + 8, paint };
+  return { width: widest && widest + 10, paint };
 }
 
 const levelsOf = (arcs) => Math.max(...arcs.levels) + 2;
@@ -92,11 +92,16 @@ function uprightTree(runs, sentence, room, notes) {
   ]);
 
   let width = 0;
-  const marks = columns.map((column) => {
-    const left = width;
-    width += column.width;
-    return [column.title?.(left), centres.map((_, word) => ofWord(word, column.paint(left, word)))];
-  });
+  const marks = columns
+    .filter((column) => column.width)
+    .map((column) => {
+      const left = width;
+      width += column.width;
+      return [
+        column.title?.(left),
+        centres.map((_, word) => ofWord(word, column.paint(left, word))),
+      ];
+    });
   const striped = runs.length > 1 ? centres.filter((_, word) => word % 2) : [];
   const stripe = (y) => svg("rect", { y: y - 10, width, height: 20, fill: "#f2f4f7" });
   return picture("tree upright", width, bottom, [striped.map(stripe), marks], notes);
