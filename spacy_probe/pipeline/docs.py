@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from spacy.parts_of_speech import IDS as UNIVERSAL_TAGS
-from spacy.tokens import Doc, Token
+from spacy.tokens import Doc, Span, Token
 from spacy.vocab import Vocab
 
 from ..common.files import StrPath, write_file
@@ -129,16 +129,18 @@ def _whole_trees(doc: Doc, name: str) -> list[Tree]:
     return trees
 
 
-def _with_tree(tree: Tree, name: str, number: int) -> Sentence:
-    """The CoNLL-U that the sentence was read from, or else its words, under this tree."""
-    span, read = tree.span, stored_tree(tree.span[0], GOLD)
+def span_sentence(span: Span, number: int) -> tuple[Sentence, list[Token]]:
+    """The CoNLL-U that the span was read from, or else its words; and each word's token."""
+    read = stored_tree(span[0], GOLD)
     if read and read.is_whole and (read.span.start, read.span.end) == (span.start, span.end):
         rows = tuple(Row(*line.split("\t")) for line in read.records[0]["rows"])
-        sentence, tokens = Sentence(rows, tuple(read.records[0]["comments"]), number), [*span]
-    else:
-        sentence, tokens = Sentence.from_words(*span_words(span), number), words_of(span)
-        rows = tuple(map(_with_tags, sentence.rows, tokens))
-        sentence = replace(sentence, rows=rows)
+        return Sentence(rows, tuple(read.records[0]["comments"]), number), [*span]
+    sentence, tokens = Sentence.from_words(*span_words(span), number), words_of(span)
+    return replace(sentence, rows=tuple(map(_with_tags, sentence.rows, tokens))), tokens
+
+
+def _with_tree(tree: Tree, name: str, number: int) -> Sentence:
+    sentence, tokens = span_sentence(tree.span, number)
     if name == "gold":
         return sentence
     return with_parse(sentence, tree.parse(tokens), tree.supervision, seen=tree.was_seen)

@@ -8,7 +8,7 @@ from spacy.tokens import Doc, Span, Token
 
 from ..common.impact import Impact
 from ..common.parse import Parse
-from ..common.supervision import Level, Supervision
+from ..common.supervision import Supervision
 from ..errors import ProbeError, require_choice
 from .filling import has_own_parse, has_own_tags, parsed_sentences
 from .storage import GOLD, PROBES, StoredTree, probe_names, stored_trees
@@ -39,10 +39,6 @@ class Tree(NamedTuple):
     def supervision(self) -> Supervision | None:
         """A probe's, as far as the Doc recorded it."""
         return None if self.stored is None else self.stored.supervision
-
-    @property
-    def fitted_to_gold(self) -> bool:
-        return self.supervision is not None and self.supervision.level == Level.FITTED
 
     @property
     def was_seen(self) -> bool:

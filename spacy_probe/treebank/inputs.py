@@ -57,7 +57,8 @@ class Input:
         for source in () if self.is_conll else filter(_is_table, self.sources):
             raise ProbeError(
                 f"{source.name} is a table, not CoNLL-U or plain text. Save its sentences in a"
-                " .txt file, one on each line, or give the table to `spacy probe stimuli`."
+                " .txt file, one on each line, or give the table to `spacy probe stimuli` or"
+                " `spacy probe pairs`."
             )
 
     def sentences(self) -> Iterator[Sentence]:

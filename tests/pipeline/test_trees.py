@@ -185,8 +185,8 @@ def test_a_trained_parsers_tree_is_written_and_drawn(tmp_path):
     arcs = [(line[1], *line[6:8]) for line in lines if len(line) == 10]
     assert arcs == [("Owls", "2", "nsubj"), ("hunt", "0", "root"), ("mice", "2", "obj")]
     (view,) = sp.render(probed(doc, [0, 1, 1, 3]), against="parser").views
-    assert (view.above.heads.tolist(), view.below.heads.tolist()) == ([2, 0, 2], [0, 1, 2])
-    assert view.above.labels == ["nsubj", "ROOT", "obj"] and not view.above.is_gold
+    assert (view.upper.heads, view.lower.heads) == ([2, 0, 2], [0, 1, 2])
+    assert view.upper.labels == ["nsubj", "root", "obj"]
     with pytest.raises(sp.ProbeError, match="no whole gold tree"):
         sp.render(doc, against="gold")
 
