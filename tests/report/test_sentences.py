@@ -72,6 +72,8 @@ def test_search_finds_whole_words_and_marks_them(visit, reports):
         ("共和", ["chinese"], ["共和國"]),
         ("「人民 共和國」", ["chinese"], ["人民", "共和國"]),
         ("16天", ["chinese"], ["2016", "天"]),
+        ("016", ["chinese"], ["2016"]),
+        ("*", [], []),
         ("華民", [], []),
         (
             '"Rainy States"',

@@ -58,7 +58,7 @@ function wholeWordMatches(pieces, query) {
 /** The pieces that any match touches, wherever in a word it starts or ends. */
 function stringMatches(pieces, query) {
   const forms = pieces.map(({ form }) => folded(form).replaceAll(" ", ""));
-  const [text, wanted] = [forms.join(""), query.replace(/ |\*$/g, "")];
+  const [text, wanted] = [forms.join(""), query.replace(/ |(?<=.)\*$/g, "")];
   const pieceAt = forms.flatMap((form, at) => Array(form.length).fill(pieces[at]));
   const touched = [];
   for (let at = text.indexOf(wanted); at >= 0; at = text.indexOf(wanted, at + 1))
@@ -66,12 +66,18 @@ function stringMatches(pieces, query) {
   return touched;
 }
 
+/** Numbers and foreign names in such a sentence have no visible boundaries either. */
+const isUnspaced = (sentence) =>
+  (sentence.unspaced ??=
+    wordsWhere(sentence, (word) => UNSPACED.test(sentence.words[word])).length > sentence.size / 3);
+
 /** The words that the query hits (none, if it names the id), or null if the sentence is no match. */
 function searchHits(sentence, text) {
   const typed = folded(text);
   if (!typed) return [];
-  const queries = new Set([typed, typed.replace(/^(["']) ?(.*?[^ ]) ?\1$/, "$2")]); // quotes may just enclose a phrase
-  const matches = UNSPACED.test(typed) ? stringMatches : wholeWordMatches;
+  const unquoted = typed.replace(/^(["']) ?(.*?[^ ]) ?\1$/, "$2");
+  const queries = new Set([typed, unquoted]);
+  const matches = UNSPACED.test(typed) || isUnspaced(sentence) ? stringMatches : wholeWordMatches;
   const readings = [wordPieces(sentence), sentence.multiword.length ? writtenPieces(sentence) : []];
   const found = [...queries].flatMap((query) => readings.flatMap((some) => matches(some, query)));
   const hits = new Set(found.flatMap(({ first, last }) => range(first, last + 1)));
