@@ -16,7 +16,9 @@ if TYPE_CHECKING:
     from ..probe import Probe
 
 Model = Annotated[str | None, Option(help="A hub name or a folder. Default: by language.")]
-Precision = Annotated[str | None, Option(help="float32 (default) or bfloat16.")]
+Precision = Annotated[
+    str | None, Option(help="float32 (default), bfloat16, or for a fitted probe int8.")
+]
 Protocol = Annotated[
     str | None,
     Option(help="supervised, self-trained, best, best-model-only, thesis-2022 or wu-2020."),

@@ -22,7 +22,7 @@ _WHOLE_WORD = re.compile(r"\b([Mm]ay|[Nn]o|[Ff]ed|OK|ok|me|art|ill|miss)(?=\. +[
 _BULLET = re.compile("[•◦▪▫‣⁃●○■□]")  # sentencex ends no sentence inside an item of a list
 _ASIDE = re.compile(r"[(\[（《][^()\[\]（）《》]{1,100}[)\]）》]")
 _IDEOGRAPHIC_STOP = re.compile("[。！？]+ *")  # sentencex passes over one that a digit follows
-_LOOK_AHEAD = 40  # characters: enough for two words
+_TWO_WORDS = 40  # characters
 _NEVER_FIRST = ".!?,;:。！？，、；："
 _QUOTATIVES = "とっ"  # 「はい。」と言った is one sentence, as is "Yes!" she said
 
@@ -48,8 +48,8 @@ def sentence_starts(passage: str, lang: str) -> Iterator[int]:
         is_inside = gap - 1 in in_asides and word in in_asides and not follows_quotation
         if not gap or is_inside or bare[word] in _NEVER_FIRST or follows_quotation and goes_on:
             continue
-        before = bare[bare.rfind(" ", 0, gap) + 1 : gap]
-        after = passage[word : word + _LOOK_AHEAD].split()
+        before = bare[max(gap - _TWO_WORDS, 0) : gap].rpartition(" ")[2]
+        after = passage[word : word + _TWO_WORDS].split()
         if passage[gap:word].strip() or not is_abbreviation(before, after, lang):
             yield start
 

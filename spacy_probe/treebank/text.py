@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain
+from itertools import pairwise
+from typing import NamedTuple
 from unicodedata import normalize
 
 from spacy.tokens import Span
@@ -30,6 +31,12 @@ def span_words(span: Span) -> tuple[list[str], list[bool]]:
     return words, [*spaces[:-1], True] if words else []
 
 
+class _Found(NamedTuple):
+    span: Span
+    line: int  # the number of the one that it starts in
+    opens_line: bool
+
+
 def text_sentences(
     text: str, lang: str, lines: str = "auto", words: str = "auto"
 ) -> list[Sentence]:
@@ -52,39 +59,53 @@ class TextRules:
 
     def sentences(self, lines: Iterable[str], source: str, first: int = 1) -> Iterator[Sentence]:
         """Sentences, numbered from `first`. Only a block of the lines is held at a time."""
-        block: list[str] = []
-        size, wanted, lines_done = 0, _BLOCK, 0
-        for line in chain(lines, [None]):
-            if line is not None:
-                block.append(line)
-                size += len(line) + 1
-            is_whole = line is None or (size >= _BLOCK and not line.strip())
-            if not is_whole and size < 2 * wanted:
-                continue
-            found = list(self._split("\n".join(block)))
-            # A paragraph that goes on is cut where a sentence and a line start together.
-            cuts = [(index, at) for index, (_, at, opens) in enumerate(found) if opens]
-            taken, used = (len(found), len(block)) if is_whole else cuts[-1] if cuts else (0, 0)
-            for number, (span, at, _) in enumerate(found[:taken], start=first):
-                place = {"source": source, "line": lines_done + at + 1}
-                yield Sentence.from_words(*self._words(span), number, **place)
-            first, lines_done, block = first + taken, lines_done + used, block[used:]
-            size = sum(len(kept) + 1 for kept in block)
-            wanted = max(_BLOCK, size)
+        for number, (span, line, _) in enumerate(self._in_blocks(lines), start=first):
+            yield Sentence.from_words(*self._words(span), number, source=source, line=line)
 
-    def _split(self, text: str) -> Iterator[tuple[Span, int, bool]]:
-        """Each sentence, the line that it starts in (from 0), and whether it opens that line."""
-        starts = [line.start for line in passage_starts(text, self.lines)]
-        line = counted = 0
-        for start, end in zip(starts, [*starts[1:], len(text)], strict=False):
-            doc = tokenize(text[start:end].rstrip(), self.lang)
-            for span in split_sentences(
-                doc, self.lang, "whole" if self.lines == "whole" else "join"
-            ):
-                at = start + span.start_char
-                if not is_blank(text[at : start + span.end_char]):
-                    line, counted = line + text.count("\n", counted, at), at
-                    yield span, line, not text[text.rfind("\n", 0, at) + 1 : at].strip()
+    def _in_blocks(self, lines: Iterable[str]) -> Iterator[_Found]:
+        """A block ends with a paragraph, or else where a sentence and a line start together."""
+        block: list[str] = []
+        size, most, first_line = 0, 2 * _BLOCK, 1
+        for line in lines:
+            block.append(line)
+            size += len(line) + 1
+            ends_passage = not line.strip() or (len(line) > _BLOCK and self.lines != "join")
+            if ends_passage and size > _BLOCK:
+                yield from self._split(block, first_line)
+                next_line = first_line + len(block)
+            elif size > most:
+                found = list(self._split(block, first_line))
+                next_line = max((one.line for one in found if one.opens_line), default=first_line)
+                yield from (one for one in found if one.line < next_line)
+            else:
+                continue
+            block, first_line = block[next_line - first_line :], next_line
+            size = sum(len(kept) + 1 for kept in block)
+            most = 2 * max(_BLOCK, size)
+        yield from self._split(block, first_line)
+
+    def _split(self, block: list[str], line: int) -> Iterator[_Found]:
+        """The sentences of some lines, of which the first has the number `line`."""
+        text, counted = "\n".join(block), 0
+        starts = [passage.start for passage in passage_starts(text, self.lines)]
+        for start, end in pairwise([*starts, len(text)]):
+            for span, offset in self._of_passage(text[start:end].rstrip()):
+                since_last = text[counted : start + offset]
+                line, counted = line + since_last.count("\n"), start + offset
+                if not all(is_blank(token.text) for token in span):
+                    yield _Found(span, line, since_last.rstrip(" \t").endswith("\n"))
+
+    def _of_passage(self, passage: str) -> Iterator[tuple[Span, int]]:
+        """Each sentence and its offset. A long passage is tokenized a window at a time."""
+        start, width = 0, _BLOCK
+        while start < len(passage):
+            doc = tokenize(passage[start : start + width], self.lang)
+            spans = split_sentences(doc, self.lang, "whole" if self.lines == "whole" else "join")
+            # The window's edge may cut the last sentence, and hide what ends the one before it.
+            sure = len(spans) if start + width >= len(passage) else max(len(spans) - 2, 0)
+            yield from ((span, start + span.start_char) for span in spans[:sure])
+            start += spans[sure].start_char if sure < len(spans) else width
+            width = _BLOCK if sure else 2 * width
 
     def _words(self, span: Span) -> tuple[list[str], list[bool]]:
         if self.words == "auto":

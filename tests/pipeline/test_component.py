@@ -42,9 +42,10 @@ def test_the_model_follows_the_language(lang, name):
 def test_chinese_is_parsed_in_words_unless_a_pipe_was_trained_on_characters(make_nlp, tmp_path):
     nlp = make_nlp("zh")
     nlp.to_disk(tmp_path)
-    for pipeline in (nlp, spacy.load(tmp_path)):
+    for pipeline in (nlp, spacy.load(tmp_path), pickle.loads(pickle.dumps(nlp))):
         assert [token.text for token in pipeline("中国文化。")] == ["中国", "文化", "。"]
         assert [token.text for token in pipeline("中国文化 大 。")] == ["中国文化", "大", "。"]
+    assert len(spacy.load(tmp_path, exclude=["saliency_parser"])("中国文化。")) == 5
     nlp.add_pipe("tagger")
     assert len(nlp.make_doc("中国文化。")) == 5
 
