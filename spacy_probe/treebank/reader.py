@@ -132,9 +132,9 @@ def _blocks(source: Source) -> Iterator[tuple[list[str], list[Row], int]]:
     first = words = 0
     for number, line in enumerate(in_standard_columns(source), start=1):
         line = line.strip(" \t")
-        if not line.strip():
+        if not line or line.isspace():
             continue
-        is_comment = line.startswith("#")
+        is_comment = line[0] == "#"
         if words and (is_comment or line.startswith(("1\t", "1-", "0."))):
             yield comments, rows, first
             comments, rows, words = [], [], 0
@@ -149,7 +149,7 @@ def _blocks(source: Source) -> Iterator[tuple[list[str], list[Row], int]]:
         if number != first + len(rows):
             raise ProbeError(f"{source.name}, line {number - 1}: a blank line splits a sentence.")
         rows.append(row)
-        words += row.is_word
+        words += row.id.isdigit()
     if rows and not words:
         raise ProbeError(f"{source.name}, line {first}: this sentence has no words.")
     if rows:
@@ -185,7 +185,7 @@ def _check_other_id(cell: str, words_before: int) -> None:
 
 def _check(sentence: Sentence, allow_cycles: bool) -> None:
     size = len(sentence.words)
-    for offset, row in enumerate(sentence.rows):
+    for offset, row in enumerate(sentence.rows if len(sentence.rows) > size else ()):
         if "-" in row.id and int(row.id.partition("-")[2]) > size:
             place = f"{sentence.source}, line {sentence.line + offset}"
             raise ProbeError(f"{place}: the token {row.id} runs past the last word, {size}.")
