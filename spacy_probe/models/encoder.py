@@ -12,11 +12,12 @@ from torch import Tensor
 from ..errors import ProbeError, require_choice, require_positive
 from .checkpoint import Checkpoint
 from .families import network_for
+from .int8 import watching
 from .linear import PRECISIONS
 from .network import Change, Network, OnAttention, Trace
 from .objectives import Causal, Masked, Objective
 from .pieces import Splitter, Stack
-from .precision import has_bfloat16, usable_precision
+from .precision import can_run, usable_precision
 from .rows import Rows, to_device
 
 CPU_TOKEN_BUDGET = 1024
@@ -71,6 +72,9 @@ class Encoder:
                 self.precision = "float32"
             model = self.checkpoint.model.requires_grad_(False).to(self.device)
             self._network = network_for(model, PRECISIONS[self.precision], self.causal)
+            if self.precision == "int8":
+                with watching(), torch.no_grad():
+                    self.trace(self._sample())
         return self._network
 
     def tensor(self, array: np.ndarray) -> Tensor:
@@ -120,6 +124,14 @@ class Encoder:
                     ) from None
                 self.token_budget = int(costs[part].sum()) // 2
 
+    def _sample(self) -> Rows:
+        """Common pieces in a fixed random order, so that no user's text shapes the rounding."""
+        vocabulary = self.checkpoint.vocabulary
+        inside = np.random.default_rng(0).integers(1000, 6000, (12, 22))
+        inside %= vocabulary.backend.get_vocab_size(with_added_tokens=False)
+        ids = np.array([[*vocabulary.opening, *row, *vocabulary.closing] for row in inside])
+        return Rows(ids, np.full(len(ids), ids.shape[1]), self.device)
+
     def _batch_size(self, costs: np.ndarray) -> int:
         """How many of these passes go next: an even share of what is left, little of it padding."""
         costs = costs[: 2 * self.token_budget]  # enough to see whether the end is near
@@ -142,6 +154,6 @@ class Encoder:
 
 
 def _build(checkpoint: Checkpoint, precision: str, device: str, token_budget: int) -> Encoder:
-    if precision == "bfloat16" and not has_bfloat16(torch.device(device)):
-        raise ProbeError(f"A worker's {device.upper()} cannot run bfloat16. Use float32.")
+    if not can_run(precision, torch.device(device)):
+        raise ProbeError(f"A worker's {device.upper()} cannot run {precision}. Use float32.")
     return Encoder(checkpoint, precision, device, token_budget)

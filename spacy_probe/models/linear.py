@@ -10,9 +10,10 @@ import torch.nn.functional as F
 from torch import Tensor
 from torch.backends.cpu import get_cpu_capability
 
+from .int8 import Int8Product
 from .rows import Repeats
 
-PRECISIONS = {"float32": torch.float32, "bfloat16": torch.bfloat16}
+PRECISIONS = {"float32": torch.float32, "bfloat16": torch.bfloat16, "int8": torch.int8}
 _TYPICAL_ROWS = 1024  # oneDNN picks a weight layout for this many rows; any number works
 
 
@@ -50,9 +51,10 @@ def prefers_onednn(device: torch.device) -> bool:
 class _Product:
     """`x @ weight.T + bias`. With `pack`, a CPU uses a copy of the weight laid out for oneDNN."""
 
-    def __init__(self, weight: Tensor, bias: Tensor | None, pack: bool) -> None:
-        self.packed = pack and prefers_onednn(weight.device)
+    def __init__(self, weight: Tensor, bias: Tensor | None, pack: bool, int8: bool = False) -> None:
+        self.packed = pack and not int8 and prefers_onednn(weight.device)
         self.weight, self.bias = weight, bias
+        self.in_int8 = Int8Product(weight, bias) if int8 else None
         if self.packed:
             self.weight = torch.ops.mkldnn._reorder_linear_weight(
                 weight.contiguous(), _TYPICAL_ROWS
@@ -64,7 +66,7 @@ class _Product:
             return torch.ops.mkldnn._linear_pointwise(
                 x, self.weight, self.bias, operation, [], variant
             )
-        return function(F.linear(x, self.weight, self.bias))
+        return function(self.in_int8(x) if self.in_int8 else F.linear(x, self.weight, self.bias))
 
     def added_to(self, residual: Tensor, x: Tensor) -> Tensor:
         if x.dtype != residual.dtype:
@@ -76,19 +78,26 @@ class _Product:
 
 
 class FrozenLinear(torch.nn.Module):
-    """Stands in for `torch.nn.Linear`. It multiplies in `dtype`, and has no weight gradient."""
+    """Stands in for `torch.nn.Linear`. It multiplies in `precision`, with no weight gradient."""
 
-    def __init__(self, weight: Tensor, bias: Tensor | None, dtype: torch.dtype) -> None:
+    def __init__(self, weight: Tensor, bias: Tensor | None, precision: torch.dtype) -> None:
         super().__init__()
-        self.weight, self.bias, self.dtype = weight, bias, dtype
+        self.weight, self.bias, self.precision = weight, bias, precision
         self.out_features, self.in_features = weight.shape
         # Only a large model is loaded in bfloat16, and that is done to hold it just once.
         self.pack = weight.dtype == torch.float32
 
+    @property
+    def dtype(self) -> torch.dtype:
+        """That of its inputs and results."""
+        return torch.float32 if self.precision == torch.int8 else self.precision
+
     @cached_property
     def product(self) -> _Product:
         bias = None if self.bias is None else self.bias.detach().to(self.dtype)
-        return _Product(self.weight.detach().to(self.dtype), bias, self.pack)
+        return _Product(
+            self.weight.detach().to(self.dtype), bias, self.pack, self.precision == torch.int8
+        )
 
     @cached_property
     def transposed(self) -> _Product:

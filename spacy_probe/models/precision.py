@@ -3,22 +3,30 @@
 import warnings
 
 import torch
+from torch.backends.cpu import get_cpu_capability
 
 from ..errors import require_choice
 from .linear import PRECISIONS, prefers_onednn
 
 
 def usable_precision(precision: str, device: torch.device) -> str:
-    """The precision asked for, or float32 with a warning where bfloat16 would be emulated."""
+    """The precision asked for, or float32 with a warning where that would be emulated."""
     require_choice("precision", precision, PRECISIONS)
-    if precision == "bfloat16" and not has_bfloat16(device):
+    if not can_run(precision, device):
         warnings.warn(
-            f"This {device.type.upper()} has no bfloat16 instructions, so bfloat16 would be"
-            " slower than float32. Running in float32.",
+            f"This {device.type.upper()} has no {precision} instructions that we can use."
+            " Running in float32.",
             stacklevel=2,
         )
         return "float32"
     return precision
+
+
+def can_run(precision: str, device: torch.device) -> bool:
+    if precision == "int8":
+        on_x86 = device.type == "cpu" and get_cpu_capability() in ("AVX2", "AVX512")
+        return on_x86 and torch.backends.mkldnn.is_available()
+    return precision == "float32" or has_bfloat16(device)
 
 
 def has_bfloat16(device: torch.device) -> bool:

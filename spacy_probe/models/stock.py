@@ -28,7 +28,7 @@ class StockNetwork(Network):
         super().__init__(model, dtype, causal)
         self.mixes_lengths = causal  # padding at the end is unseen there, and may be seen elsewhere
         self._lent = is_lent(model)  # then its hooks may do anything, so no values are checked
-        self._tolerance = 1e-3 if dtype == torch.float32 else 0.1
+        self._tolerance = 0.1 if dtype == torch.bfloat16 else 1e-3
         self._skips_layer_0 = False
         with self._refusing("be run from its word embeddings"), torch.no_grad():
             self._config = model.config.get_text_config()

@@ -17,7 +17,7 @@ from helpers import SAMPLE, assert_close, method
 import spacy_probe as sp
 from spacy_probe.compute.measuring import measure
 from spacy_probe.models import Encoder
-from spacy_probe.models.encoder import has_bfloat16
+from spacy_probe.models.precision import has_bfloat16
 
 PROXY = os.environ.get("http_proxy")
 GET_FLAGS, SET_FLAGS, UP = 0x8913, 0x8914, 1  # SIOCGIFFLAGS, SIOCSIFFLAGS, IFF_UP

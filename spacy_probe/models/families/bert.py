@@ -52,7 +52,7 @@ class _Layer:
         hidden = len(parts[0].bias)
         for values in (weight, bias):
             values[:hidden] *= (hidden // heads) ** -0.5
-        self.project = FrozenLinear(weight, bias, parts[0].dtype)
+        self.project = FrozenLinear(weight, bias, parts[0].precision)
         self.merge, self.expand, self.contract = map(module.get_submodule, names.linears)
         self.first_norm, self.second_norm = map(module.get_submodule, names.norms)
 

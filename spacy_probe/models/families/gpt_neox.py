@@ -20,7 +20,7 @@ class GptNeoX(Family):
         self.turn = Rotary(self.base.rotary_emb)
         # Pythia's queries and keys are small differences between huge values, which bfloat16 loses.
         for block in self.base.layers:
-            block.attention.query_key_value.dtype = torch.float32
+            block.attention.query_key_value.precision = torch.float32
 
     @classmethod
     def fits(cls, config: Any) -> bool:
