@@ -1,27 +1,27 @@
-"""Running a corpus's jobs on Ray Data. The driver keeps the cache, so no disk is shared."""
+"""Running a corpus's jobs on Ray actors. The driver keeps the cache, so no disk is shared."""
 
 import logging
 import math
+from collections import Counter, deque
 from collections.abc import Iterator, Sequence
-from contextlib import nullcontext
-from dataclasses import dataclass
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-import numpy as np
 import torch
 
 from ..errors import ProbeError, require_positive
 from ..models import Encoder
+from ..models.kernels import without_hub_kernels
 from .jobs import Job, JobResult, run_job
 from .loopback import on_loopback
 
 _CPUS_PER_WORKER = 4  # every actor holds a model, so one per CPU could exhaust the memory
-_TASKS_PER_WORKER = 16  # enough to even out the load, few enough that scheduling costs little
-_MOST_JOBS_PER_TASK = 32  # what a killed worker, or an interrupted run, has to do again
+_MOST_TRIES = 3  # for a job whose worker dies, and for a worker that dies as it starts
 
 
-@dataclass(frozen=True)
+@dataclass
 class RayExecutor:
     """One model per actor: on a GPU each, or on an even share of the CPUs.
 
@@ -30,38 +30,47 @@ class RayExecutor:
 
     address: str | None = None
     workers: int | None = None
+    _pool: "_Pool | None" = field(default=None, init=False, repr=False, compare=False)
+    _keeping: bool = field(default=False, init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         if self.workers is not None:
             require_positive("workers", self.workers)
 
     def __call__(self, encoder: Encoder, jobs: Sequence[Job]) -> Iterator[tuple[Job, JobResult]]:
-        with on_loopback() if self.address in (None, "local") else nullcontext():
-            ray = self._connect()
-        on_gpu = encoder.device.type == "cuda"
-        workers, threads = self._share(ray, on_gpu)
-        tasks = max(workers * _TASKS_PER_WORKER, math.ceil(len(jobs) / _MOST_JOBS_PER_TASK))
-        # The model and the jobs travel through Ray's object store, once to each node.
-        numbers = [{"id": number} for number in range(len(jobs))]
-        dataset = ray.data.from_items(numbers, override_num_blocks=min(tasks, len(jobs)))
-        results = dataset.map_batches(
-            _Worker,
-            fn_constructor_args=([ray.put(encoder.recipe()), ray.put(list(jobs))], threads),
-            compute=ray.data.ActorPoolStrategy(size=min(workers, len(jobs))),
-            batch_size=None,
-            num_cpus=threads,
-            num_gpus=int(on_gpu),
-        )
-        for batch in results.iter_batches(batch_size=None):
-            for index, pickled in zip(batch["id"], batch["result"], strict=True):
-                if isinstance(result := ray.cloudpickle.loads(pickled), ProbeError):
-                    raise result
-                yield jobs[index], result
+        if not self._pool or self._pool.encoder is not encoder:
+            self._release()
+            with on_loopback() if self.address in (None, "local") else nullcontext():
+                ray = self._connect()
+            workers, threads = self._share(ray, encoder.device.type == "cuda")
+            size = workers if self._keeping else min(workers, len(jobs))
+            self._pool = _Pool(ray, encoder, size, threads)
+        finished = False
+        try:
+            yield from self._pool.run(jobs)
+            finished = True
+        finally:
+            if not (self._keeping and finished):
+                self._release()
+
+    @contextmanager
+    def keeping_workers(self) -> Iterator[None]:
+        """In this block the actors and their model stay from one call to the next."""
+        self._keeping = True
+        try:
+            yield
+        finally:
+            self._keeping = False
+            self._release()
+
+    def _release(self) -> None:
+        if self._pool:
+            self._pool.close()
+        self._pool = None
 
     def _connect(self) -> Any:
         try:
             import ray
-            import ray.data
         except ImportError:
             raise ProbeError("Ray is missing. Install this package with its `ray` extra.") from None
         if not ray.is_initialized():
@@ -71,8 +80,6 @@ class RayExecutor:
                 )
             except (ConnectionError, ValueError) as error:
                 raise ProbeError(f"Cannot reach Ray at {self.address}: {error}") from None
-        ray.data.DataContext.get_current().enable_progress_bars = False
-        logging.getLogger("ray.data").setLevel(logging.ERROR)
         return ray
 
     def _share(self, ray: Any, on_gpu: bool) -> tuple[int, int]:
@@ -93,24 +100,82 @@ class RayExecutor:
         return workers, max(n for n in range(1, widest + 1) if places(n) >= workers)
 
 
+class _Pool:
+    """Actors that each run one job at a time.
+
+    An actor gets a job only once it has started. So when a machine is lost and its replacement
+    finds no room, the others finish the work.
+    """
+
+    def __init__(self, ray: Any, encoder: Encoder, size: int, threads: int) -> None:
+        self.ray, self.encoder, self.size, self.threads = ray, encoder, size, threads
+        self._recipe = ray.put(encoder.recipe())  # the model travels once to each machine
+        on_gpu = encoder.device.type == "cuda"
+        self._actor_class = ray.remote(num_cpus=threads, num_gpus=int(on_gpu))(_Worker)
+        self._idle: list[Any] = []
+        self._awaited: dict[Any, tuple[Any, int | None]] = {}  # actors, and their jobs' numbers
+        for _ in range(size):
+            self._start_actor()
+
+    @property
+    def _is_busy(self) -> bool:
+        return any(number is not None for _, number in self._awaited.values())
+
+    def run(self, jobs: Sequence[Job]) -> Iterator[tuple[Job, JobResult]]:
+        waiting, deaths = deque(range(len(jobs))), Counter[int | None]()
+        lost = (self.ray.exceptions.RayActorError, self.ray.exceptions.ObjectLostError)
+        self._hand_out(jobs, waiting)
+        while waiting or self._is_busy:
+            (answer,), _ = self.ray.wait(list(self._awaited))
+            actor, number = self._awaited.pop(answer)
+            self._idle.append(actor)
+            try:
+                result = self.ray.get(answer)
+            except lost as error:
+                self.ray.kill(self._idle.pop())
+                deaths[number] += 1
+                if deaths[number] >= _MOST_TRIES * (self.size if number is None else 1):
+                    raise ProbeError(f"Ray's workers keep dying. The last one: {error}") from None
+                waiting.extendleft([] if number is None else [number])
+                self._start_actor()
+                self._hand_out(jobs, waiting)
+                continue
+            if isinstance(result, ProbeError):
+                raise result
+            self._hand_out(jobs, waiting)  # first, so that the actor works while the driver does
+            if number is not None:
+                yield jobs[number], result
+
+    def close(self) -> None:
+        for actor in [*self._idle, *(actor for actor, _ in self._awaited.values())]:
+            self.ray.kill(actor)
+
+    def _start_actor(self) -> None:
+        actor = self._actor_class.remote([self._recipe], self.threads)
+        self._awaited[actor.started.remote()] = actor, None
+
+    def _hand_out(self, jobs: Sequence[Job], waiting: deque[int]) -> None:
+        while waiting and self._idle:
+            actor, number = self._idle.pop(), waiting.popleft()
+            self._awaited[actor.run.remote(jobs[number])] = actor, number
+
+
 class _Worker:
     def __init__(self, references: list[Any], threads: int) -> None:
         import ray
 
         torch.set_num_threads(threads)
-        self.recipe, self.jobs = ray.get(references)
+        with without_hub_kernels():
+            (self.recipe,) = ray.get(references)
 
     @cached_property
     def encoder(self) -> Encoder:
         return self.recipe()
 
-    def __call__(self, batch: dict[str, np.ndarray]) -> dict[str, Any]:
-        from ray import cloudpickle
+    def started(self) -> None:
+        """Ray answers this only after `__init__`."""
 
-        results = [cloudpickle.dumps(self._run(self.jobs[number])) for number in batch["id"]]
-        return {"id": batch["id"], "result": np.array(results, object)}
-
-    def _run(self, job: Job) -> JobResult | ProbeError:
+    def run(self, job: Job) -> JobResult | ProbeError:
         """A refusal is returned, since Ray would bury a raised one in its own exceptions."""
         try:
             return run_job(self.encoder, job)

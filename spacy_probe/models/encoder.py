@@ -14,6 +14,7 @@ from .checkpoint import Checkpoint
 from .families import network_for
 from .int8 import watching
 from .linear import PRECISIONS
+from .memory import keep_freed_memory
 from .network import Change, Network, OnAttention, Trace
 from .objectives import Causal, Masked, Objective
 from .pieces import Splitter, Stack
@@ -70,6 +71,7 @@ class Encoder:
         if self._network is None or self._network.is_stale:
             if self.checkpoint.may_have_changed():
                 self.precision = "float32"
+            keep_freed_memory()
             model = self.checkpoint.model.requires_grad_(False).to(self.device)
             self._network = network_for(model, PRECISIONS[self.precision], self.causal)
             if self.precision == "int8":

@@ -17,6 +17,10 @@ PRECISIONS = {"float32": torch.float32, "bfloat16": torch.bfloat16, "int8": torc
 _TYPICAL_ROWS = 1024  # oneDNN picks a weight layout for this many rows; any number works
 
 
+def _gelu(x: Tensor) -> Tensor:
+    return F.gelu(x) if x.requires_grad else torch.ops.aten.gelu_(x)
+
+
 def _tanh_gelu(x: Tensor) -> Tensor:
     """On a CPU, torch's tanh takes several times as long as the sigmoid that it equals."""
     if not x.is_cpu or x.dtype != torch.float32 or x.requires_grad:
@@ -27,10 +31,11 @@ def _tanh_gelu(x: Tensor) -> Tensor:
     )
 
 
-# By their names in transformers: the function, and oneDNN's operation and variant for it.
+# By their names in transformers: the function, which may overwrite its input, and oneDNN's
+# operation and variant for it.
 ACTIVATIONS: dict[str | None, tuple[Any, str, str]] = {
     None: (lambda x: x, "none", ""),
-    "gelu": (F.gelu, "gelu", "none"),
+    "gelu": (_gelu, "gelu", "none"),
     "gelu_new": (_tanh_gelu, "gelu", "tanh"),
     "silu": (F.silu, "swish", ""),
 }

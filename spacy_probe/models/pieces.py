@@ -55,6 +55,8 @@ class Splitter:
         text = Text.of(words)
         by_word = self.vocabulary.by_word(text) if text else []
         room = self.window - len(self.vocabulary.opening) - len(self.vocabulary.closing)
+        if text and sum(map(len, by_word)) <= min(room, MAX_PIECES):
+            return [self._frame(text.words, by_word, 0)]
         for word, ids in zip(text, by_word, strict=True):
             if len(ids) > room:
                 raise ProbeError(

@@ -7,6 +7,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
+_BANDS = 4
+
 
 def to_device(array: np.ndarray, device: torch.device) -> Tensor:
     """On CUDA, without waiting for the work queued there. Elsewhere that would be unsafe."""
@@ -21,6 +23,14 @@ class Repeats(NamedTuple):
 
     distinct: Tensor  # (distinct,): one token of each kind
     kind: Tensor  # (tokens,): each token's place in `distinct`
+
+
+class Bands(NamedTuple):
+    """The rows in groups of similar length, each padded only to its own longest row."""
+
+    shapes: list[tuple[int, int]]  # each group's rows and width
+    token_of_slot: Tensor  # (slots,): all groups end to end; padding repeats a row's last token
+    slot_of_token: Tensor  # (tokens,)
 
 
 class Rows:
@@ -70,6 +80,22 @@ class Rows:
     def present(self) -> Tensor:
         """(rows, width): true where there is no padding."""
         return to_device(self._present, self.device)
+
+    @cached_property
+    def bands(self) -> Bands:
+        shapes, tokens, present = [], [], []
+        band_of_row = (self.lengths - 1) * _BANDS // self.width
+        for band in np.unique(band_of_row):
+            own = band_of_row == band
+            starts, lengths = self._starts[own, None], self.lengths[own, None]
+            positions = np.arange(lengths.max())
+            shapes.append((len(lengths), len(positions)))
+            tokens.append((starts + np.minimum(positions, lengths - 1)).ravel())
+            present.append((positions < lengths).ravel())
+        token_of_slot, real = np.concatenate(tokens), np.flatnonzero(np.concatenate(present))
+        slot_of_token = real[np.argsort(token_of_slot[real])]
+        device = self.device
+        return Bands(shapes, to_device(token_of_slot, device), to_device(slot_of_token, device))
 
     def share_inputs(self) -> None:
         """Declare that a token's input depends only on its piece and its position."""

@@ -1,8 +1,9 @@
 """Each word's pieces, as the tokenizer makes them of the sentence as it is written."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
+from functools import cached_property, lru_cache
 from itertools import groupby
 from typing import Any
 
@@ -11,6 +12,7 @@ from tokenizers import PreTokenizedString, Token, Tokenizer
 from ..common.words import Text
 
 SPACINGS = ("natural", "every_word")
+_REMEMBERED_WORDS = 2**15
 
 
 @dataclass(frozen=True)
@@ -61,21 +63,24 @@ class Vocabulary:
 
     def by_word(self, text: Text) -> list[list[int]]:
         """At least one piece for each word."""
-        found = self._of_running_text(text) if self._sees_spaces() else self._word_by_word(text)
-        return [self._spell_out(pieces) or [self.unknown] for pieces in found]
+        if self._sees_spaces:
+            return [self._as_text(pieces) for pieces in self._of_running_text(text)]
+        return [list(self._of_word(word)) for word in text.words]
 
+    @cached_property
     def _sees_spaces(self) -> bool:
         """WordPiece and its kin drop spaces, and mark in their pieces where a word is cut."""
         marks = ("continuing_subword_prefix", "end_of_word_suffix")
         return not any(getattr(self.backend.model, mark, None) for mark in marks)
 
-    def _word_by_word(self, text: Text) -> list[list[int]]:
-        by_word: list[list[int]] = [[] for _ in text]
-        encoding = self.backend.encode(list(text), is_pretokenized=True)
-        owners: Any = encoding.word_ids  # none is None, since no special token is added
-        for piece, word in zip(encoding.ids, owners, strict=True):
-            by_word[word].append(self.added.get(piece, piece))
-        return by_word
+    @cached_property
+    def _of_word(self) -> Callable[[str], list[int]]:
+        @lru_cache(_REMEMBERED_WORDS)
+        def pieces(word: str) -> list[int]:
+            ids = self.backend.encode([word], is_pretokenized=True).ids
+            return self._as_text([self.added.get(piece, piece) for piece in ids])
+
+        return pieces
 
     def _of_running_text(self, text: Text) -> list[list[int]]:
         written, word_at = self._write(text)
@@ -100,7 +105,7 @@ class Vocabulary:
         else:
             adds_one_itself = self.backend.encode("a a").ids == 2 * self.backend.encode("a").ids
             spaced = [not adds_one_itself] + [True] * (len(text) - 1)
-        parts = [" " * space + word for space, word in zip(spaced, text, strict=True)]
+        parts = [" " * space + word for space, word in zip(spaced, text.words, strict=True)]
         return "".join(parts), [word for word, part in enumerate(parts) for _ in part]
 
     def _symbols(self, written: str) -> list[tuple[str, int]]:
@@ -136,8 +141,8 @@ class Vocabulary:
         spelt = [(word, "".join(symbol for symbol, _ in pairs)) for word, pairs in parts]
         return [(word, [t.id for t in self.backend.model.tokenize(part)]) for word, part in spelt]
 
-    def _spell_out(self, pieces: list[int]) -> list[int]:
-        """A SentencePiece vocabulary matches a literal "<s>" even as text."""
+    def _as_text(self, pieces: list[int]) -> list[int]:
+        """Never empty, and with no special piece: SentencePiece matches even a literal "<s>"."""
         spelt = []
         for piece in pieces:
             if piece in self.reserved:
@@ -145,4 +150,4 @@ class Vocabulary:
                 spelt += [self.unknown if letter is None else letter for letter in letters]
             else:
                 spelt.append(piece)
-        return spelt
+        return spelt or [self.unknown]

@@ -64,6 +64,19 @@ def test_a_killed_worker_is_replaced(encoder, tmp_path):
     assert [impact.matrix.max() for impact in impacts] == [2, 3, 4, 5, 6]
 
 
+def test_a_streams_worker_stays_from_chunk_to_chunk_and_no_longer(encoder):
+    @dataclass(frozen=True)
+    class Process(sp.SimpleMethod):
+        def measure(self, encoder, pieces):
+            return np.full((2, 2), os.getpid())
+
+    runner = sp.Runner(False, verbose=False, executor=sp.RayExecutor(workers=1))
+    with runner.streaming():
+        first, second = (runner.measure(encoder, [Process()], [["a", word]]) for word in "bc")
+    assert first.impacts[0][0].matrix.max() == second.impacts[0][0].matrix.max() != os.getpid()
+    assert runner.executor._pool is None
+
+
 def test_the_workers_judge_the_precision_not_the_driver(encoder):
     remote = Encoder(encoder.checkpoint, "bfloat16", remote=True)
     lacking = pytest.raises(sp.ProbeError, match="^A worker's CPU cannot run bfloat16")

@@ -59,6 +59,37 @@ def attend(
     return rows.unpad(context.transpose(1, 2)).flatten(1)
 
 
+def attend_to_earlier(parts: Sequence[Tensor], rows: Rows, scale: float | None) -> Tensor:
+    """`attend` for a causal model in float32 on a CPU, where padding costs as much as tokens do.
+
+    Its rows are often a sentence's prefixes, of all lengths, so they are padded band by band.
+    """
+    shapes, token_of_slot, slot_of_token = rows.bands
+    sizes = [count * width for count, width in shapes]
+    padded = [_Pad.apply(part, token_of_slot, slot_of_token).split(sizes) for part in parts]
+    contexts = []
+    for shape, *own in zip(shapes, *padded, strict=True):
+        query, key, value = (part.unflatten(0, shape).transpose(1, 2) for part in own)
+        context = F.scaled_dot_product_attention(
+            query, key, value, is_causal=True, scale=scale, enable_gqa=True
+        )
+        contexts.append(context.transpose(1, 2).flatten(0, 1))
+    return torch.cat(contexts).index_select(0, slot_of_token).flatten(1)
+
+
+class _Pad(torch.autograd.Function):
+    """No gradient reaches the padding, so the way back need not sum over it."""
+
+    @staticmethod
+    def forward(context: Any, flat: Tensor, token_of_slot: Tensor, slot_of_token: Tensor) -> Tensor:
+        context.slot_of_token = slot_of_token
+        return flat.index_select(0, token_of_slot)
+
+    @staticmethod
+    def backward(context: Any, *gradients: Tensor) -> tuple[Tensor, None, None]:
+        return gradients[0].index_select(0, context.slot_of_token), None, None
+
+
 def _scores(query: Tensor, key: Tensor, visible: Tensor | None, scale: float) -> Tensor:
     scores = query @ key.mT
     if scale != 1:

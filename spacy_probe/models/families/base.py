@@ -8,7 +8,7 @@ from torch import Tensor
 
 from ..network import Change, Network, OnAttention, Trace
 from ..rows import Repeats, Rows
-from .attention import attend, visibility
+from .attention import attend, attend_to_earlier, visibility
 
 
 class Family(Network):
@@ -80,7 +80,11 @@ class Family(Network):
                 states, repeats, input_repeats = states + change.by, None, None
             below.append(states)
             parts = self.project(layer, states, rows, repeats if layer else input_repeats)
-            context = attend(parts, rows, visible[self.reach(layer)], self.scale, on_attention)
+            reach, is_plain = self.reach(layer), parts[0].is_cpu and parts[0].dtype == torch.float32
+            if self.causal and is_plain and reach is None and on_attention is None:
+                context = attend_to_earlier(parts, rows, self.scale)
+            else:
+                context = attend(parts, rows, visible[reach], self.scale, on_attention)
             if layer == depth - 1 and read is not None:
                 states, context, repeats = states[read], context[read], None
             states = self.finish(layer, states, context, repeats)

@@ -53,4 +53,23 @@ class Llama(Family):
 
 
 def _rms_norm(module: Any, states: Tensor) -> Tensor:
+    if states.is_cpu:
+        return _RmsNorm.apply(states, module.weight, module.variance_epsilon)
     return F.rms_norm(states, states.shape[-1:], module.weight, module.variance_epsilon)
+
+
+class _RmsNorm(torch.autograd.Function):
+    """On a CPU, torch's own is a chain of small steps that goes over the states twice as often."""
+
+    @staticmethod
+    def forward(context: Any, x: Tensor, weight: Tensor, epsilon: float) -> Tensor:
+        scale = (x.norm(dim=-1, keepdim=True).square() / x.shape[-1] + epsilon).rsqrt()
+        context.save_for_backward(x, weight, scale)
+        return (x * scale).mul_(weight)
+
+    @staticmethod
+    def backward(context: Any, *gradients: Tensor) -> tuple[Tensor, None, None]:
+        x, weight, scale = context.saved_tensors
+        direct = (gradients[0] * weight).mul_(scale)
+        through_scale = torch.linalg.vecdot(direct, x)[..., None] * scale.square() / x.shape[-1]
+        return direct.addcmul_(x, through_scale, value=-1), None, None
