@@ -114,8 +114,7 @@ class _Pool:
         self._actor_class = ray.remote(num_cpus=threads, num_gpus=int(on_gpu))(_Worker)
         self._idle: list[Any] = []
         self._awaited: dict[Any, tuple[Any, int | None]] = {}  # actors, and their jobs' numbers
-        for _ in range(size):
-            self._start_actor()
+        self._call_roll([self._new_actor() for _ in range(size)])
 
     @property
     def _is_busy(self) -> bool:
@@ -128,18 +127,17 @@ class _Pool:
         while waiting or self._is_busy:
             (answer,), _ = self.ray.wait(list(self._awaited))
             actor, number = self._awaited.pop(answer)
-            self._idle.append(actor)
             try:
                 result = self.ray.get(answer)
             except lost as error:
-                self.ray.kill(self._idle.pop())
                 deaths[number] += 1
+                self._replace(actor)
                 if deaths[number] >= _MOST_TRIES * (self.size if number is None else 1):
                     raise ProbeError(f"Ray's workers keep dying. The last one: {error}") from None
-                waiting.extendleft([] if number is None else [number])
-                self._start_actor()
-                self._hand_out(jobs, waiting)
+                if number is not None:
+                    waiting.appendleft(number)
                 continue
+            self._idle.append(actor)
             if isinstance(result, ProbeError):
                 raise result
             self._hand_out(jobs, waiting)  # first, so that the actor works while the driver does
@@ -150,9 +148,18 @@ class _Pool:
         for actor in [*self._idle, *(actor for actor, _ in self._awaited.values())]:
             self.ray.kill(actor)
 
-    def _start_actor(self) -> None:
-        actor = self._actor_class.remote([self._recipe], self.threads)
-        self._awaited[actor.started.remote()] = actor, None
+    def _new_actor(self) -> Any:
+        return self._actor_class.remote([self._recipe], self.threads)
+
+    def _call_roll(self, actors: list[Any]) -> None:
+        """Each counts as idle once it has answered."""
+        self._awaited |= {actor.answer.remote(): (actor, None) for actor in actors}
+
+    def _replace(self, dead: Any) -> None:
+        """The idle actors are asked again too, since they may have shared its machine."""
+        self.ray.kill(dead)
+        self._call_roll([*self._idle, self._new_actor()])
+        self._idle = []
 
     def _hand_out(self, jobs: Sequence[Job], waiting: deque[int]) -> None:
         while waiting and self._idle:
@@ -172,8 +179,8 @@ class _Worker:
     def encoder(self) -> Encoder:
         return self.recipe()
 
-    def started(self) -> None:
-        """Ray answers this only after `__init__`."""
+    def answer(self) -> None:
+        """Ray runs this only after `__init__`."""
 
     def run(self, job: Job) -> JobResult | ProbeError:
         """A refusal is returned, since Ray would bury a raised one in its own exceptions."""

@@ -33,10 +33,10 @@ Executor = Callable[[Encoder, Sequence[Job]], Iterable[tuple[Job, JobResult]]]
 def plan_jobs(
     encoder: Encoder, passes: tuple[Passes, ...], windows: Mapping[Text, list[Pieces]]
 ) -> Iterator[Job]:
-    """Short sentences first, a few batches' worth to a job."""
+    """In the first passes' order, a few batches' worth to a job."""
     keys: list[Text] = []
     total = 0
-    for text in sorted(windows, key=lambda text: sum(len(window.ids) for window in windows[text])):
+    for text in sorted(windows, key=lambda text: passes[0].order(windows[text])):
         cost = sum(each.cost(window) for each in passes for window in windows[text])
         too_costly = total + cost > _BATCHES_PER_JOB * encoder.token_budget
         if keys and (too_costly or len(keys) == _MOST_SENTENCES):

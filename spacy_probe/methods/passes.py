@@ -4,7 +4,7 @@ import json
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -39,6 +39,10 @@ class Passes(ABC):
     def cost(self, pieces: Pieces) -> int:
         """Tokens sent through the model, a backward pass counted like a forward one."""
         return len(pieces.ids)
+
+    def order(self, windows: list[Pieces]) -> Any:
+        """What sentences are sorted by, so that those of a job are alike."""
+        return sum(len(window.ids) for window in windows)
 
     def identity(self) -> object:
         """What determines the result, besides the model and the sentence."""

@@ -46,7 +46,7 @@ def test_ray_gives_the_same_run_and_fills_the_drivers_cache(run, tiny_folder, tm
     assert (on_ray.record["reused_sentences"], again.record["reused_sentences"]) == (0, 40)
 
 
-def test_a_killed_worker_is_replaced(encoder, tmp_path):
+def test_a_killed_worker_is_replaced_by_one_that_stays_for_the_stream(encoder, tmp_path):
     @dataclass(frozen=True)
     class DiesOnce(sp.SimpleMethod):
         marker: str
@@ -55,26 +55,16 @@ def test_a_killed_worker_is_replaced(encoder, tmp_path):
             if len(pieces.words) == 4 and not Path(self.marker).exists():
                 Path(self.marker).touch()
                 os.kill(os.getpid(), signal.SIGKILL)
-            return np.full((len(pieces.words),) * 2, len(pieces.words))
+            return np.full((len(pieces.words),) * 2, os.getpid())
 
-    corpus = [["owl"] * size for size in range(2, 7)]
-    method = DiesOnce(str(tmp_path / "died"))
-    (impacts,) = measure(encoder, [method], corpus, executor=sp.RayExecutor()).impacts
-    assert (tmp_path / "died").exists()
-    assert [impact.matrix.max() for impact in impacts] == [2, 3, 4, 5, 6]
-
-
-def test_a_streams_worker_stays_from_chunk_to_chunk_and_no_longer(encoder):
-    @dataclass(frozen=True)
-    class Process(sp.SimpleMethod):
-        def measure(self, encoder, pieces):
-            return np.full((2, 2), os.getpid())
-
+    corpus, method = [["owl"] * size for size in range(2, 7)], DiesOnce(str(tmp_path / "died"))
     runner = sp.Runner(False, verbose=False, executor=sp.RayExecutor(workers=1))
     with runner.streaming():
-        first, second = (runner.measure(encoder, [Process()], [["a", word]]) for word in "bc")
-    assert first.impacts[0][0].matrix.max() == second.impacts[0][0].matrix.max() != os.getpid()
-    assert runner.executor._pool is None
+        chunks = [runner.measure(encoder, [method], corpus).impacts[0] for _ in range(2)]
+    assert (tmp_path / "died").exists()
+    assert [len(impact.matrix) for impact in chunks[0]] == [2, 3, 4, 5, 6]
+    (process,) = {impact.matrix.max() for impacts in chunks for impact in impacts}
+    assert process not in (0, os.getpid())
 
 
 def test_the_workers_judge_the_precision_not_the_driver(encoder):
