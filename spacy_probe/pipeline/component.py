@@ -29,7 +29,7 @@ from ..treebank.languages import language_code
 from .annotate import Annotator, may_fill, sentences_of
 from .chinese import use_words
 from .chunks import NounChunks
-from .filling import TAGS, TREE
+from .filling import TREE, has_own_tags
 from .scorer import score_examples, score_line
 from .storage import span_text
 
@@ -122,21 +122,21 @@ class SaliencyParser(Pipe):
             scores[f"{name}_reads_gold"] = True
         if scores[f"{name}_uas"] is not None:
             logger.warning("%s", score_line(scores, name, supervision))
-        if self._provides(TREE, "token.dep"):
+        if self._is_the_parser():
             scores |= {"dep_uas": scores[f"{name}_uas"], "dep_las": scores.get(f"{name}_las")}
-        if f"{name}_upos" in scores and self._provides(TAGS, "token.pos"):
+        if f"{name}_upos" in scores and not any(has_own_tags(one.predicted) for one in examples):
             scores["pos_acc"] = scores[f"{name}_upos"]
         return scores
 
-    def _provides(self, part: str, attribute: str) -> bool:
-        """Whether in this pipeline it is a probe that fills the attribute, and no trained pipe."""
+    def _is_the_parser(self) -> bool:
+        """Whether in this pipeline it is a probe that fills `token.head`, and no trained pipe."""
         running = (self.nlp.get_pipe_meta(name).assigns for name in self.nlp.pipe_names)
-        is_free = self.overwrite or not any(attribute in assigned for assigned in running)
-        return is_free and part in may_fill(self.nlp, self.name)
+        is_free = self.overwrite or not any("token.dep" in assigned for assigned in running)
+        return is_free and TREE in may_fill(self.nlp, self.name)
 
-    def _offer_noun_chunks(self, docs: Iterable[Doc] = ()) -> None:
+    def _offer_noun_chunks(self, docs: Iterable[Any] = ()) -> None:
         """A Doc takes its rules from the vocabulary when it is made, or read from a DocBin."""
-        vocab, by_default = self.nlp.vocab, self._provides(TREE, "token.dep")
+        vocab, by_default = cast(Any, self.nlp.vocab), self._is_the_parser()
         vocab.get_noun_chunks = NounChunks.over(vocab.get_noun_chunks, by_default)
         for doc in docs:
             doc.noun_chunks_iterator = NounChunks.over(doc.noun_chunks_iterator, by_default)

@@ -78,7 +78,7 @@ def with_parse(
 
 def stated_supervision(sentence: Sentence) -> Supervision | None:
     """What our comments say, if there are any."""
-    if (level := sentence.comment(_LEVEL)) in [*Level]:
+    if (level := sentence.comment(_LEVEL) or "") in [*Level]:
         return Supervision(Level(level), sentence.comment(_TEXT) or "")
     return next((said for mark, said in _RELEASED.items() if mark in sentence.comments), None)
 

@@ -143,6 +143,15 @@ def test_every_way_of_scoring_equals_the_official_evaluator(labelled, folder, go
     assert scores["saliency_parser_supervision"]["level"] == "fitted"
 
 
+def test_another_pipes_word_classes_keep_their_score(make_nlp, folder, gold):
+    nlp = make_nlp(fitted=str(folder / "probe"))
+    nlp.add_pipe("attribute_ruler", first=True).add([[{}]], {"POS": "INTJ"})
+    scores = nlp.evaluate(
+        [Example(nlp.make_doc(d.text), d) for d in sp.read_conllu(gold, nlp.vocab)]
+    )
+    assert scores["pos_acc"] == 0 < scores["saliency_parser_upos"]
+
+
 def test_spacy_evaluate_prints_the_scores_of_a_pipeline_whose_folder_is_gone(
     make_nlp, folder, gold, cli, tmp_path, caplog
 ):
