@@ -16,6 +16,8 @@ _LATEX = str.maketrans(
         "<": r"\textless{}",
         ">": r"\textgreater{}",
         "|": r"\textbar{}",
+        "†": r"$^\dagger$",
+        "‡": r"$^\ddagger$",
     }
 )
 
@@ -39,10 +41,13 @@ def for_markdown(text: str) -> str:
 
 def for_csv(text: str) -> str:
     """A leading apostrophe stops a spreadsheet from running a formula. A number is not one."""
-    is_formula = len(text) > 1 and text.lstrip().startswith(tuple("=+-@"))
-    return "'" + text if is_formula and not _NUMBER.fullmatch(text.strip()) else text
+    return "'" + text if _starts_as_formula(text) and not _NUMBER.fullmatch(text.strip()) else text
 
 
 def from_csv(cell: str) -> str:
-    """The text that `for_csv` wrote as this cell."""
-    return cell[1:] if cell.startswith("'") and for_csv(cell[1:]) == cell else cell
+    """The text that `for_csv` wrote as this cell. Version 0.2 guarded numbers too."""
+    return cell[1:] if cell.startswith("'") and _starts_as_formula(cell[1:]) else cell
+
+
+def _starts_as_formula(text: str) -> bool:
+    return len(text) > 1 and text.lstrip().startswith(tuple("=+-@"))

@@ -18,6 +18,7 @@ from ..config.layering import require_known
 from ..errors import ProbeError
 from ..treebank import Sentence, Treebank, promote_function_words
 from .degeneracy import hub_share, is_degenerate
+from .identity import Identity, display_names
 from .scoring import Gold, Scoring, System, baselines, best_baseline
 from .scoring.metrics import Tally
 
@@ -35,7 +36,7 @@ UNSTATED = Supervision(
 )
 
 
-@dataclass(init=False)
+@dataclass
 class Run:
     """Every analysis takes one. Heads count from 1 in each sentence, and 0 is the root."""
 
@@ -47,28 +48,8 @@ class Run:
     controls: dict[str, list[Parse]] = field(default_factory=dict, repr=False)
     record: dict[str, Any] = field(default_factory=dict, repr=False)
 
-    def __init__(  # TRANSITIONAL: until every caller passes Parses
-        self,
-        name: str,
-        sentences: list[Sentence],
-        parses: Any,
-        scoring: Scoring = Scoring(),  # noqa: B008
-        supervision: Supervision = UNSTATED,
-        controls: Any = None,
-        record: Any = None,
-        heads: Any = None,
-        impacts: Any = None,
-        given_root: bool = False,
-    ) -> None:
-        def parsed(trees: Any) -> list[Parse]:
-            return [tree if isinstance(tree, Parse) else Parse(tree) for tree in trees]
-
-        self.name, self.sentences, self.scoring = name, sentences, scoring
-        self.parses, self.record = parsed(heads or parses), record or {}
-        if impacts:
-            self.parses = [replace(p, impact=i) for p, i in zip(self.parses, impacts, strict=True)]
-        self.supervision = Supervision(Level.ORACLE, "Gold root.") if given_root else supervision
-        self.controls = {key: parsed(trees) for key, trees in (controls or {}).items()}
+    def __post_init__(self) -> None:  # TRANSITIONAL: until tests/helpers.py passes Parses
+        self.parses = [one if isinstance(one, Parse) else Parse(one) for one in self.parses]
 
     @cached_property
     def gold(self) -> Gold:
@@ -106,6 +87,10 @@ class Run:
     @property
     def label(self) -> str:
         return self.name + self.gold_note
+
+    @cached_property
+    def identity(self) -> Identity:
+        return Identity.of(self.record, self.supervision, self.label)
 
     @cached_property
     def warnings(self) -> list[str]:
@@ -158,44 +143,15 @@ class Run:
 
 def with_distinct_names(runs: Sequence[Run]) -> list[Run]:
     """Runs that share a name get what their records differ in, or failing that a number."""
-    names = []
-    for run in runs:
-        namesakes = [_facts(other) for other in runs if other.name == run.name]
-        differences = [
-            f"{fact} {value}"
-            for fact, value in _facts(run).items()
-            if any(other.get(fact) != value for other in namesakes)
-        ]
-        # Other weights are the one difference worth naming only where there is no plainer one.
-        plain = [text for text in differences if not text.startswith("weights ")] or differences
-        names.append(run.name + (f" ({', '.join(plain)})" if plain else ""))
-    if len(set(names)) < len(names):
-        names = [f"{number}: {name}" for number, name in enumerate(names, start=1)]
+    files = (Path(run.record.get("data", {}).get("path", "")).name for run in runs)
+    names = display_names(
+        [replace(run.identity, label=run.name) for run in runs],
+        [{"treebank": f"treebank {file}"} for file in files],
+    )
     return [
         run if name == run.name else replace(run, name=name)
         for run, name in zip(runs, names, strict=True)
     ]
-
-
-def _facts(run: Run) -> dict[str, Any]:
-    """What can tell two runs apart, in words fit for a label."""
-    model, settings = run.record.get("model", {}), run.record.get("settings", {})
-    source = model.get("name") or run.record.get("predictions", {}).get("path", "")
-    facts = {
-        "treebank": Path(run.record.get("data", {}).get("path", "")).name,
-        "in": Path(source).parent.name,
-        "revision": (model.get("revision") or "")[:8],
-        "seed": model.get("random_seed"),
-        "weights": model.get("fingerprint", "")[:8],
-        "precision": settings.get("precision"),
-        **settings.get("decoder", {}),
-        **settings.get("method", {}),
-    }
-    return {
-        fact: value
-        for fact, value in facts.items()
-        if isinstance(value, str | int | float) and value != "" and not fact.startswith("@")
-    }
 
 
 def scoring_of(section: Mapping[str, Any]) -> Scoring:

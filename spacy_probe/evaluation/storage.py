@@ -16,6 +16,7 @@ from ..common.files import StrPath
 from ..common.impact import Impact
 from ..common.parse import Parse
 from ..common.results import json_kind
+from ..common.results import to_json as to_json
 from ..common.supervision import Supervision
 from ..config.supervision import supervision_of
 from ..errors import ProbeError
@@ -31,7 +32,6 @@ FORMAT_VERSION = 2
 METRICS, GOLD, PREDICTIONS = "metrics.json", "gold.conllu", "predictions.conllu"
 ARRAYS, REPORT = "arrays.npz", "report.html"
 RUN_FILES = (METRICS, GOLD, PREDICTIONS, ARRAYS, REPORT)
-RUN = json_kind("a run", METRICS, "format_version", "reads_gold", "files")
 _LABELS = ("relations", "upos")  # of a Parse
 
 ANALYSES = {
@@ -51,6 +51,16 @@ ANALYSES = {
     "shifts_by_triple": analysis.shifts,
 }
 Tables = dict[str, pd.DataFrame]
+_WORDS = "tables/words.csv"
+TABLE_FILES = (*(f"tables/{name}.{format}" for name in ANALYSES for format in FORMATS), _WORDS)
+RUN = json_kind(
+    "a run",
+    METRICS,
+    "format_version",
+    "reads_gold",
+    "files",
+    first_files=lambda record: (*RUN_FILES, *TABLE_FILES),
+)
 
 
 def run_tables(run: Run) -> Tables:
@@ -63,10 +73,6 @@ def table_files(tables: Tables, folder: str = "tables/") -> dict[str, str]:
         for name, table in tables.items()
         for format in FORMATS
     }
-
-
-def to_json(record: dict[str, Any]) -> str:
-    return json.dumps(record, indent=1, ensure_ascii=False, default=str) + "\n"
 
 
 def run_files(run: Run, tables: Tables) -> dict[str, str | bytes]:
@@ -101,7 +107,7 @@ def run_files(run: Run, tables: Tables) -> dict[str, str | bytes]:
         METRICS: to_json(metrics),
         **stored,
         **table_files(tables),
-        "tables/words.csv": format_table(analysis.words(run), "csv"),
+        _WORDS: format_table(analysis.words(run), "csv"),
     }
 
 

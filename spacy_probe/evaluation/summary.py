@@ -8,6 +8,7 @@ import pandas as pd
 from ..common.escaping import printable
 from . import analysis, wording
 from .run import Run
+from .scoring import System
 from .scoring.ceiling import CEILING
 from .scoring.metrics import LABEL_METRICS
 from .tables import format_table
@@ -40,12 +41,6 @@ def extent(run: Run) -> str:
     return f"{sentences}, {wording.counted(len(run.gold.id), 'word')}"
 
 
-def cautions(run: Run) -> list[str]:
-    """What must stand beside the run's scores wherever they appear, besides its supervision."""
-    gold = f"This run read gold{run.gold_note}: its scores overstate what the model finds unaided."
-    return [gold] * run.reads_gold + run.warnings
-
-
 def meanings(run: Run) -> dict[str, str]:
     """For each `system` of `analysis.scores`, a sentence on what it is. The model needs none."""
     own = {system.name: wording.system_meaning(system.key, system.kind) for system in run.systems}
@@ -67,7 +62,7 @@ def _headline(run: Run, scores: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
-def main_tests(tests: pd.DataFrame) -> list[Any]:
+def _main_tests(tests: pd.DataFrame) -> list[Any]:
     """The rows for UAS, LAS and UUAS over all words, in that order."""
     rows = tests[tests["punctuation"] == "with"]
     return [test for metric in _TESTED for test in rows[rows["metric"] == metric].itertuples()]
@@ -77,13 +72,13 @@ def verdicts(run: Run, tests: pd.DataFrame) -> list[Verdict]:
     """`analysis.significance` in words."""
     return [
         Verdict(wording.outcome(test), wording.verdict(test, _subject(run), _rival(run, test)))
-        for test in main_tests(tests)
+        for test in _main_tests(tests)
     ]
 
 
 def comparison_verdicts(tests: pd.DataFrame) -> list[str]:
     """`analysis.compare` in words."""
-    return [wording.verdict(t, f'"{t.system}"', f'"{t.against}"') for t in main_tests(tests)]
+    return [wording.verdict(t, f'"{t.system}"', f'"{t.against}"') for t in _main_tests(tests)]
 
 
 def answer(run: Run, tests: pd.DataFrame) -> Verdict:
@@ -91,7 +86,7 @@ def answer(run: Run, tests: pd.DataFrame) -> Verdict:
 
     Another metric's gaps are told only if they come out differently. The outcome is the worst.
     """
-    rows = [test for test in main_tests(tests) if pd.notna(test.difference)]
+    rows = [test for test in _main_tests(tests) if pd.notna(test.difference)]
     contests: dict[str, dict[bool, Any]] = {}  # by metric, then by whether the rival is a control
     for test in sorted(rows, key=lambda test: (_is_control(run, test), test.against_score)):
         contests.setdefault(test.metric, {})[_is_control(run, test)] = test
@@ -125,12 +120,17 @@ def _gap(run: Run, test: Any) -> str:
 
 def _rival(run: Run, test: Any, strongest: bool = False) -> str:
     control = "its strongest control" if strongest and len(run.controls) > 1 else "its control"
-    role = control if _is_control(run, test) else "the best baseline"
-    return f'{role} "{wording.system_name(test.against)}"'
+    if _is_control(run, test):  # how it read gold is said of the whole run
+        return f'{control} "{_system(run, test).key}"'
+    return f'the best baseline "{wording.system_name(test.against)}"'
 
 
 def _is_control(run: Run, test: Any) -> bool:
-    return any(system.name == test.against and system.kind == "control" for system in run.systems)
+    return _system(run, test).kind == "control"
+
+
+def _system(run: Run, test: Any) -> System:
+    return next(system for system in run.systems[1:] if system.name == test.against)
 
 
 def _subject(run: Run) -> str:

@@ -88,6 +88,12 @@ def supervision_text(supervision: Supervision) -> str:
     return f"Supervision: {supervision.level}. {supervision.text}"
 
 
+def place(system: Any) -> str:
+    """For an `Identity`, such as `layer 8, head 3`."""
+    numbers = {"step": system.step, "layer": system.layer, "head": system.head}
+    return ", ".join(f"{key} {number}" for key, number in numbers.items() if number is not None)
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 

@@ -14,14 +14,16 @@ from ..compute.runner import Runner
 from ..errors import ProbeError
 from ..evaluation.predictions import predicted_parses, predicted_supervision
 from ..evaluation.probing import evaluate_probe
+from ..evaluation.results import run_results
 from ..evaluation.run import Run, describe_data, gold_sentences, require_same_words
 from ..evaluation.scoring import Scoring
-from ..evaluation.storage import REPORT, RUN, RUN_FILES, Tables, run_files, run_tables
+from ..evaluation.storage import REPORT, RUN, RUN_FILES, TABLE_FILES, Tables, run_files, run_tables
 from ..pipeline.docs import docs_treebank
 from ..probe import Probe
 from ..treebank import Treebank, read_treebank
 from ..treebank.languages import language_code
 from ..treebank.writer import SEEN_IN_FIT
+from .citing import CITING_FILES, citing_files, result_claims
 
 Trees = StrPath | Treebank | Doc | Iterable[Doc]
 
@@ -82,7 +84,7 @@ def score(
 
 def check_run_folder(folder: StrPath, *inputs: StrPath | None) -> None:
     """Refuse, before the work, a folder that cannot take a run."""
-    check_results(folder, RUN, [*RUN_FILES, "tables"], inputs)
+    check_results(folder, RUN, [*RUN_FILES, *TABLE_FILES, *CITING_FILES], inputs)
 
 
 def save_run(run: Run, folder: StrPath) -> Tables:
@@ -91,7 +93,9 @@ def save_run(run: Run, folder: StrPath) -> Tables:
 
     check_run_folder(folder, *(run.record.get(k, {}).get("path") for k in ("data", "predictions")))
     tables = run_tables(run)
-    write_results(folder, RUN, run_files(run, tables) | {REPORT: report_html([run], [tables])})
+    version = run.record.get("versions", {}).get("spacy-probe", "")
+    files = run_files(run, tables) | citing_files(result_claims(run_results(run)), version)
+    write_results(folder, RUN, files | {REPORT: report_html([run], [tables])})
     return tables
 
 

@@ -16,12 +16,14 @@ from ..config.layering import shipped
 from ..errors import ModelUnavailable, ProbeError
 from ..evaluation import analysis
 from ..evaluation.probing import evaluate_probe
+from ..evaluation.results import Result, run_results
 from ..evaluation.run import Run
 from ..evaluation.storage import Tables, table_files
 from ..evaluation.tables import format_table
 from ..probe import Probe
 from ..report import report_html
 from ..treebank import Treebank, read_treebank
+from .citing import CITING_FILES, citing_files, result_claims
 from .corpus import check_run_folder, save_run
 
 REPLICATION = Kind("a replication", "summary.md", lambda text: text.startswith("# Replication\n"))
@@ -50,7 +52,9 @@ def replicate(
     `model` stands in for every model, and `limit` and `every` take a sample, for a dry run.
     """
     papers, runner = srsly.yaml_loads(shipped("published.yml")), runner or Runner()
-    check_results(output, REPLICATION, ["thesis-*.html", "replication.*", "audit.*"], [assets])
+    check_results(
+        output, REPLICATION, ["thesis-*.html", "replication.*", "audit.*", *CITING_FILES], [assets]
+    )
     for folder in (*Path(output).glob("thesis-*-*"), Path(output, "wu-2020")):
         check_run_folder(folder)
     treebanks = {
@@ -58,9 +62,12 @@ def replicate(
         for name, md5 in papers["checksums"].items()
     }
 
+    scored: list[Result] = []
+
     def run(protocol: str, file: str, name: str | None, folder: str) -> tuple[Run, Tables]:
         probe = Probe.of("xx", runner, protocol=protocol, model=model or name, precision=precision)
         result = evaluate_probe(probe, treebanks[file])
+        scored.extend(run_results(result))
         return result, save_run(result, Path(output, folder))
 
     figures: list[Figure] = []
@@ -92,7 +99,8 @@ def replicate(
     summary = f"# Replication\n\n{len(result.sentences)} sentences of each treebank, in {used}"
     summary += f", with {model} in place of every model.\n" if model else ".\n"
     summary += "".join(f"\n## {name}\n\n{format_table(t)}" for name, t in results.items())
-    write_results(output, REPLICATION, {"summary.md": summary, **pages, **table_files(results, "")})
+    files = {"summary.md": summary, **pages, **table_files(results, "")}
+    write_results(output, REPLICATION, files | citing_files(result_claims(scored)))
     return table
 
 

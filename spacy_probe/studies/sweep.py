@@ -120,7 +120,7 @@ def _tasks(plan: Plan, pairs: _Pairs, runner: Runner) -> Iterator[_Task]:
     for folder in plan.fitted:
         for test, dev in pairs:
             probe = Probe.of(test.lang, runner, fitted=folder, precision=plan.precision)
-            yield _Task(cells(plan, Subject({}), [probe], labels.recipe(probe.settings)), test, dev)
+            yield _Task(cells(plan, Subject({}), [probe], labels.recorded_recipe(probe.describe()["settings"], ("layer", "head"))), test, dev)
 
 
 def _fitted_tasks(plan: Plan, pairs: _Pairs, runner: Runner) -> Iterator[_Task]:
@@ -135,7 +135,7 @@ def _fitted_tasks(plan: Plan, pairs: _Pairs, runner: Runner) -> Iterator[_Task]:
                 weights = fit(inputs, model=model, gold=gold, max_words=plan.train_words, **shared)
                 probes[model["name"]] = Probe.of(fitted=weights, model=model, **shared)
             probe = probes[model["name"]]
-            yield _Task(cells(plan, subject, [probe], labels.recipe(probe.settings)), test, dev)
+            yield _Task(cells(plan, subject, [probe], labels.recorded_recipe(probe.describe()["settings"], ("layer", "head"))), test, dev)
 
 
 def _subject_cells(plan: Plan, subject: Subject, lang: str, runner: Runner) -> Iterator[Cell]:

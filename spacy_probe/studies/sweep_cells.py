@@ -31,7 +31,7 @@ def method_cells(plan: Plan, subject: Subject, probe: Probe) -> list[Cell]:
         for values in product(*varied.values())
     ]
     variants = [probe.but(method=m, decoder=d) for d, m in product(plan.decoders, methods)]
-    return cells(plan, subject, variants, labels.recipe(probe.settings, without=varied))
+    return cells(plan, subject, variants, labels.recorded_recipe(probe.describe()["settings"], ("layer", "head")))
 
 
 def cells(plan: Plan, subject: Subject, variants: list[Probe], recipe: str) -> list[Cell]:

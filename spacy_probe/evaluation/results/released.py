@@ -1,0 +1,110 @@
+"""Sweep tables of version 1, whose rows have only labels. No other code reads a label."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from ... import registry
+from ...common.supervision import Level, Supervision
+from ...config.labels import FITTED_TO_GOLD, GIVEN_ROOT
+from ...config.supervision import supervision_of
+from ...errors import ProbeError
+from ...treebank import read_treebank
+from ..identity import with_choice
+from ..run import gold_sentences
+from ..scoring import Scoring
+from ..wording import without_folders
+from .row import Data
+
+Row = dict[str, Any]  # without its empty cells
+
+UNKNOWN_METHOD = "?"  # how the id of a method starts if its settings are not on record
+_PROTOCOL_PARTS = {
+    "best": ["priors", "consensus"],
+    "best-model-only": ["consensus"],
+    "thesis-2022": ["saliency"],
+    "wu-2020": ["perturbed_masking"],
+    "taught": ["self-trained"],
+}
+_FROM_ZERO = ("saliency", "gradient_x_input")  # their last layer is the model's last but one
+
+
+def upgraded(rows: Sequence[Row], record: Mapping[str, Any]) -> Iterator[Row]:
+    """The rows with the columns of today's version. `record` is `sweep.json`, or empty."""
+    old = [row for row in rows if "method_id" not in row]
+    data = {path: _data(path, record) for path in {row["treebank"] for row in old}}
+    models = {name: _model(name, old, record) for name in {row["model"] for row in old}}
+    for row in rows:
+        if "method_id" not in row:
+            unknown = {"data_id": f"{row['treebank']} {row.get('sentences')}"}
+            row = row | unknown | data[row["treebank"]] | models[row["model"]] | _method(row)
+            if row.get("layer", 0) < 0 and row["layers"]:
+                row["layer"] += row["layers"] + (row["parts"].split()[0] not in _FROM_ZERO)
+        yield row
+
+
+def _data(path: str, record: Mapping[str, Any]) -> Row:
+    """The sentences are known only if the treebank is still there, unchanged."""
+    if not record:
+        return {}
+    plan = record.get("sweep", {})
+    known = {"scoring": json.dumps(record["scoring"]), "every": plan.get("every", 1)}
+    checksums = {run["data"]["md5"] for run in record.get("runs", ())}
+    try:
+        whole = read_treebank(path) if checksums and path != "-" else None
+    except (ProbeError, OSError):
+        whole = None
+    if whole is None or whole.md5 not in checksums:
+        return known | {"data_id": f"{path} {plan.get('limit')} {known['every']}"}
+    scoring = Scoring(**record["scoring"])
+    sentences = gold_sentences(whole.sample(plan.get("limit"), known["every"]), scoring)
+    id = Data.of(sentences, path, scoring).id
+    return known | {"data_id": id, "treebank_sentences": len(whole.sentences)}
+
+
+def _model(name: str, rows: Sequence[Row], record: Mapping[str, Any]) -> Row:
+    stored = [run["model"] for run in record.get("runs", ()) if run["model"]["name"] == name]
+    plain = [model for model in stored if model.get("random_seed") is None]
+    placed = [row for row in rows if row["model"] == name and row.get("layer", 0) > 0]
+    depths = [model["layers"] for model in stored if "layers" in model]
+    depths += [round(row["layer"] / row["depth"]) for row in placed if row.get("depth")]
+    return {
+        "model_id": plain[-1]["fingerprint"][:16] if plain else name,
+        "layers": max(depths or [row["layer"] for row in placed], default=None),
+    }
+
+
+def _method(row: Row) -> Row:
+    label = without_folders(row["method"])
+    if "kind" in row:
+        method = without_folders(row.get("control_of", label))
+    else:  # version 0.1, in which only its name marks a control
+        method = label.rpartition(": ")[0] if label.endswith("no model") else label
+    words = re.findall(r"[\w-]+", method)
+    first = _PROTOCOL_PARTS.get(words[0], words[:1])
+    parts = [*first, *(word for word in words[1:] if word in registry.methods)]
+    supervision = _supervision(parts, FITTED_TO_GOLD in method, GIVEN_ROOT in row["decoder"])
+    if "chosen_on" in row and "layer" in row:
+        supervision = with_choice(supervision, row["chosen_on"])
+    return {
+        "method": method,
+        "control_of": method,
+        "control": label[len(method) :].removeprefix(": "),
+        "method_id": UNKNOWN_METHOD + method,
+        "parts": " ".join([*parts, *re.findall(r"^\w+", row["decoder"])]),
+        "supervision": supervision.level,
+        "supervision_text": supervision.text,
+    }
+
+
+def _supervision(parts: list[str], fitted_to_gold: bool, given_root: bool) -> Supervision:
+    if fitted_to_gold and not given_root:
+        return Supervision(Level.FITTED, "The probe's weights were fitted to gold trees.")
+    first_format = {"fitted_to_gold": False, "teacher": None, "data": []}
+    settings = {
+        "method": [{registry.methods.marker: part} for part in parts],
+        "decoder": {"root": "gold"} if given_root else {},
+        "fitted": [first_format] * ("self-trained" in parts),
+    }
+    return supervision_of({"settings": settings})
