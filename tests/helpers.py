@@ -6,6 +6,7 @@ import numpy as np
 from hypothesis import strategies as st
 
 from spacy_probe import registry
+from spacy_probe.common.parse import Parse
 from spacy_probe.compute.measuring import measure
 from spacy_probe.evaluation.run import Run
 from spacy_probe.treebank import Sentence
@@ -58,7 +59,7 @@ def sentence(words, heads, relations=None, sent_id="1"):
 
 
 def run_of(sentences, heads, **options):
-    return Run("test", list(sentences), [np.array(some) for some in heads], **options)
+    return Run("test", list(sentences), [Parse(np.array(some)) for some in heads], **options)
 
 
 def method(name, **options):

@@ -67,7 +67,7 @@ def load_settings(
             raise ProbeError(f"A fitted probe takes the place of the protocol {protocol!r}.")
         protocol, merged = None, layered_config(None, config, given, nested(overrides or {}))
         weights = fitted if isinstance(fitted, Weights) else Weights.load(fitted)
-        defaults = merge(defaults, _fitted_defaults(fitted, weights))
+        defaults = merge(defaults, _fitted_defaults(fitted, weights, merged["probe"]))
     probe = merge(defaults, merged["probe"])
     method = registry.methods.build(probe["method"])
     if weights is not None:
@@ -88,11 +88,15 @@ def load_settings(
     )
 
 
-def _fitted_defaults(fitted: StrPath | Weights, weights: Weights) -> Section:
+def _fitted_defaults(fitted: StrPath | Weights, weights: Weights, given: Section) -> Section:
     """A fitted probe names its own model and decoder."""
     folder = None if isinstance(fitted, Weights) else os.fspath(fitted)
     method = {registry.methods.marker: "fitted", "folder": folder, "kind": weights.kind}
-    return {"model": weights.model, "method": method, "decoder": weights.record["decoder"]}
+    model = weights.model
+    name = given.get("model", {}).get("name") or model["name"]
+    if os.path.isdir(name) or name != model["name"]:
+        model.pop("revision", None)  # it belongs to the hub's copy
+    return {"model": model, "method": method, "decoder": weights.record["decoder"]}
 
 
 def _model(section: Section, lang: str) -> Section:

@@ -9,8 +9,9 @@ from tempfile import TemporaryFile
 import numpy as np
 
 from ..common.words import Text, visible
-from ..compute.measuring import run_passes
+from ..compute.measuring import prepare
 from ..compute.runner import Runner
+from ..compute.unknown import Unknown
 from ..errors import ProbeError
 from ..methods.fitted.passes import Evidence, Layers
 from ..methods.fitted.teacher import punctuation_of
@@ -127,24 +128,21 @@ def measured_corpus(
     evidence: Evidence,
 ) -> Iterator[Corpus]:
     """Run the model as any run does: cached, and on the runner's device or cluster."""
-    texts = list(sentences)
+    texts, prepared = list(sentences), prepare(encoder, [], sentences, None)
+    for language in np.unique(languages):  # one unreadable language must not hide among many
+        own = [text for text, at in prepared.places.items() if languages[at[0]] == language]
+        part = prepared._replace(windows={text: prepared.windows[text] for text in own})
+        Unknown.among(part, encoder.checkpoint).refuse_if_widespread()
     starts = np.cumsum([0, *(len(visible(text)) for text in texts)])
     links = [np.empty(0)] * len(texts)
     with TemporaryFile() as file:
         shape = (len(evidence.mixes), int(starts[-1]), encoder.hidden)
         states = np.memmap(file, np.float16, "w+", shape=shape)
-        for places, shown, measured in run_passes(
-            encoder,
-            [evidence],
-            sentences,
-            cache=runner.open_cache(),
-            progress=runner.verbose,
-            executor=runner.executor,
-        ):
+        for shown, measured, _ in runner.gather(encoder, [evidence], prepared):
             arrays = measured[evidence]
             if not all(np.isfinite(values).all() for values in arrays.values()):
                 raise ProbeError(f"The model's states are not finite for {' '.join(shown)!r}.")
-            for place in places:
+            for place in prepared.places[shown]:
                 texts[place], links[place] = shown, np.array(arrays.get("links", ()))
                 states[:, starts[place] : starts[place + 1]] = arrays["states"].swapaxes(0, 1)
         by_mix = dict(zip(evidence.mixes, np.asarray(states), strict=True))

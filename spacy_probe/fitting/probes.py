@@ -18,6 +18,7 @@ from ..methods.fitted.weights import (
     FROM_PRIORS,
     ON_INPUTS,
     SEEN,
+    SIGNATURE,
     STUDENT,
     TEACHER,
     TEACHER_SCALING,
@@ -81,6 +82,7 @@ def fit_weights(
     record = {
         "model": _findable(model),
         "model_sketch": encoder.checkpoint.sketch,
+        "model_commit": encoder.checkpoint.revision,
         "fitted_to_gold": sample.gold,
         "teacher": fit.lessons.record["model"]["name"] if fit.lessons else None,
         "start": fit.start.record if fit.start else None,
@@ -96,7 +98,7 @@ def fit_weights(
         return [
             Weights.of(
                 record | own.record | {"settings": settings | own.settings | {"layers": [*mix]}},
-                own.arrays,
+                own.arrays | {SIGNATURE: encoder.checkpoint.signature},
             )
             for own, mix in zip(shown, fit.mixes, strict=True)
         ]

@@ -1,8 +1,7 @@
 """The one path from words to heads. The component, the commands and the studies all take it."""
 
-from ..methods.fitted.method import fitted_parts  # TEMPORARY-ALIASES
 from .base import Parsed, Probe
 from .fitted import FittedProbe
 from .together import check_together, parse_together
 
-__all__ = ["FittedProbe", "Parsed", "Probe", "check_together", "fitted_parts", "parse_together"]
+__all__ = ["FittedProbe", "Parsed", "Probe", "check_together", "parse_together"]

@@ -12,7 +12,6 @@ from torch import Tensor
 from ..common.impact import Impact
 from ..common.parse import Parse
 from ..common.words import Text, Words, visible
-from ..compute.gathering import gather
 from ..compute.measuring import prepare
 from ..decoders import decode_many
 from ..errors import ProbeError
@@ -73,7 +72,7 @@ class FittedProbe(Probe):
         prepared = prepare(encoder, [probe.method for probe in probes], texts, names)
         wanted = [probe.weights.evidence(probe.part) for probe in probes]
         shared = Evidence.covering(wanted)
-        results = gather(encoder, [shared], prepared, None, runner.verbose, runner.executor)
+        results = runner.gather(encoder, [shared], prepared)
         stream = (
             (place, shown, measured)
             for shown, measured, _ in results

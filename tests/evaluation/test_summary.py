@@ -38,7 +38,9 @@ def test_the_answer_comes_first_and_once():
 def test_losses_and_ties_are_not_flattered():
     text = terminal_summary(run_with([0, 4, 4, 1, 1], controls={"same": [0, 4, 4, 1, 1]}))
     assert "beats" not in text and "by -" not in text
-    assert 'trails the best baseline "random tree" (26.0) by 26.0 points, and is not clearly' in text
+    assert (
+        'trails the best baseline "random tree" (26.0) by 26.0 points, and is not clearly' in text
+    )
 
 
 def test_a_metric_that_comes_out_differently_is_told_too():

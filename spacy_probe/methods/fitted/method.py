@@ -65,14 +65,6 @@ class Fitted(Method):
     def start_impact(self, measured: Measured, words: Words) -> np.ndarray:
         return self.matrix(measured, words).diagonal()
 
-    # TEMPORARY-ALIASES
-    @property
-    def held(self) -> Weights | None:
-        return self.weights
-
-    def holding(self, weights: Weights) -> "Fitted":
-        return replace(self, weights=weights)
-
 
 def fitted_parts(method: Method) -> list[Fitted]:
     """The fitted probes that a method is, or is made of."""

@@ -75,7 +75,7 @@ class Evidence(Passes):
         below, top = encoder.trace(
             rows,
             depth=max(1, *read, *self.linked),
-            on_attention=keep_links if self.linked and encoder.heads else None,
+            on_attention=keep_links if self.linked and encoder.network.gives_attention else None,
         )
         by_piece = {layer: rows.pad(rows.flat([*below, top][layer])).float() for layer in read}
         by_word = {layer: normed(means @ pieces) for layer, pieces in by_piece.items()}

@@ -6,21 +6,25 @@ from pathlib import Path
 
 from ...errors import ProbeError
 from ...models import Encoder
-from .weights import RECORD, SUPERVISED, Weights
+from .weights import RECORD, SIGNATURE, SUPERVISED, Weights
 
 
 def belongs_to(weights: Weights, encoder: Encoder) -> bool:
-    """A model is known by its weights, so its folder may be renamed."""
-    return encoder.checkpoint.sketch == weights.record["model_sketch"]
+    """A model is known by its weights, so its folder may be renamed and its weights rounded."""
+    if encoder.checkpoint.sketch == weights.record["model_sketch"]:
+        return True
+    return SIGNATURE in weights.arrays and encoder.checkpoint.resembles(weights.arrays[SIGNATURE])
 
 
 def require_model(weights: Weights, encoder: Encoder) -> None:
     if not belongs_to(weights, encoder):
         name, given = weights.model["name"], encoder.checkpoint.name
         other = f"{name} with other weights" if name == given else f"{name}, not {given}"
+        commit = weights.record.get("model_commit")
         raise ProbeError(
-            f"This probe was fitted to {other}. It means nothing on another model: use the"
-            " one that it was fitted to, or fit this one with `spacy probe fit`."
+            f"This probe was fitted to {other}. It means nothing on another model: use the one"
+            f" that it was fitted to{f' (model.revision = {commit})' * bool(commit)}, or fit this"
+            " one with `spacy probe fit`."
         )
 
 

@@ -34,6 +34,7 @@ CONTROLS = {
     ON_INPUTS: "same fit on layer 0",
 }
 TEACHER_SCALING = "teacher_scaling"
+SIGNATURE = "model_signature"  # a sample of the model's weights; format 1 has only their digest
 SEEN = "seen"  # the array of `sentence_digests` that a probe fitted to gold keeps
 
 
