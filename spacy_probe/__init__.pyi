@@ -49,5 +49,9 @@ from .studies.paper import paper_figure as paper_figure
 from .studies.paper import paper_table as paper_table
 from .studies.paper import write_paper as write_paper
 from .studies.replication import replicate as replicate
-from .studies.stimuli import stimuli as stimuli
+from .studies.stimuli.heads import stimuli as stimuli
+from .studies.stimuli.loading import load_stimuli as load_stimuli
+from .studies.stimuli.pairs import pairs as pairs
+from .studies.stimuli.steer import steer as steer
+from .studies.surprisal import surprisal as surprisal
 from .studies.sweep import sweep as sweep
