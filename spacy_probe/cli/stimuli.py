@@ -106,7 +106,9 @@ def pairs(
 @command
 def steer(
     table: Stimuli,
-    more: Annotated[list[Path] | None, Argument(metavar="", hidden=True)] = None,
+    more: Annotated[
+        list[Path] | None, Argument(metavar="TREEBANK", help="Further files after --train.")
+    ] = None,
     *,
     train: Annotated[
         list[Path], Option(help="CoNLL-U or text to fit each layer's probe to; one or several.")

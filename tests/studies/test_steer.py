@@ -2,6 +2,7 @@
 
 import json
 import math
+import pickle
 from dataclasses import replace
 
 import numpy as np
@@ -13,6 +14,7 @@ from grammar import sentences, write_treebank
 from toys import save_toy
 
 import spacy_probe as sp
+from spacy_probe.compute.jobs import run_job
 from spacy_probe.fitting import recipe
 from spacy_probe.methods import pushing, steering
 from spacy_probe.studies.stimuli import layers
@@ -133,6 +135,24 @@ def test_no_push_leaves_every_value_as_it_was(trees, tmp_path):
     assert items["layer"].unique().tolist() == [1, 2, 3]
     assert items["effect"].abs().max() < 1e-5 and not items["reading_changed"].any()
     assert items.groupby("foil")["log_odds"].std().max() < 1e-5
+
+
+def test_jobs_travel_to_workers_and_their_results_are_cached(trees, tmp_path):
+    sent = []
+
+    def elsewhere(encoder, jobs):
+        worker = pickle.loads(pickle.dumps(encoder.recipe()))()
+        for job in jobs:
+            sent.append(type(job.passes[0]))
+            yield job, run_job(worker, pickle.loads(pickle.dumps(job)))
+
+    options = {"train": trees, "gold": True, "model": save_toy("gpt2", tmp_path), "layers": [1]}
+    here = sp.steer(TABLE, cache=False, **options).items
+    runner = sp.Runner(tmp_path / "cache", executor=elsewhere)
+    for _ in range(2):
+        pd.testing.assert_frame_equal(sp.steer(TABLE, runner=runner, **options).items, here)
+    assert sent.count(steering.Steering) == 1
+    assert not sp.steer(TABLE, runner=runner, size=0.5, **options).items.equals(here)
 
 
 def test_the_command_reports_tests_accuracy_and_supervision(trees, tiny_folder, tmp_path, cli):

@@ -122,7 +122,7 @@ def steering_figure(summary: pd.DataFrame, probes: pd.DataFrame, caption: str) -
     Each model and condition has such a pair of panels.
     """
     models, conditions = ([*dict.fromkeys(summary[key])] for key in ("model", "condition"))
-    size = COLUMN if len(conditions) == 1 else max(COLUMN, 2.2 * len(conditions)), 3.1 * len(models)
+    size = COLUMN if len(conditions) == 1 else max(COLUMN, 2.2 * len(conditions)), 3.3 * len(models)
     figure = Figure(figsize=size, layout="constrained")
     plots = figure.subplots(2 * len(models), len(conditions), sharey="row", squeeze=False)
     legend: dict[str, Any] = {}
@@ -130,7 +130,9 @@ def steering_figure(summary: pd.DataFrame, probes: pd.DataFrame, caption: str) -
         row, column = 2 * models.index(model), conditions.index(condition)
         upper, lower = plots[row : row + 2, column]
         title = [model] + [condition] * (len(conditions) > 1)
-        upper.set_title("\n".join(_wrapped(part, 44) for part in title), size=8)
+        upper.set_title(
+            "\n".join(_wrapped(part, 40 if len(conditions) == 1 else 26) for part in title), size=8
+        )
         legend |= _draw_probe(upper, probes[probes["model"] == model], own)
         for kind, (colour, marker) in _KIND_LOOKS.items():
             rows = own[(own["kind"] == kind) & (own["measure"] == "effect")]
@@ -157,8 +159,9 @@ def _draw_probe(axes: Axes, probes: pd.DataFrame, summary: pd.DataFrame) -> dict
     own = probes[probes["kind"] == "model"]
     if len(own):
         (lines["probe's accuracy"],) = axes.plot(own["layer"], own["accuracy"], "k.-", lw=1)
-        best = probes[probes["kind"] != "model"].nlargest(1, "accuracy").iloc[0]
-        lines[best["system"]] = axes.axhline(best["accuracy"], color="black", ls=":", lw=0.9)
+    rivals = probes[probes["kind"] != "model"]
+    for rival, colour in zip(rivals.itertuples(), ("black", "#aaaaaa"), strict=False):
+        lines[rival.system] = axes.axhline(rival.accuracy, color=colour, ls=":", lw=1)
     rows = summary[(summary["kind"] == "steered") & (summary["measure"] == "on_distractor")]
     look: dict[str, Any] = {"color": COLOURS[2], "marker": "x", "ms": 3, "ls": "--", "lw": 0.9}
     (lines["steered to the distractor"],) = axes.plot(rows["layer"], rows["mean"], **look)

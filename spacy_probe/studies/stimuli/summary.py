@@ -88,7 +88,8 @@ def summarise(
 def contrast_conditions(all_values: Sequence[Values], pairs: Sequence[Contrast]) -> pd.DataFrame:
     """`condition` minus `against`, if two items or more have both.
 
-    `p_holm` is corrected for the number of these pairs, within one system and measure.
+    `p_holm` is corrected for the number of these pairs, within one system and measure. A system's
+    layers are corrected for too.
     """
 
     def rows() -> Iterator[_Row]:
@@ -100,8 +101,9 @@ def contrast_conditions(all_values: Sequence[Values], pairs: Sequence[Contrast])
                     yield _Row(labels, own, items.to_numpy())
 
     system = [*all_values[0].labels]
-    table = _estimates([*rows()], [*system, "condition", "against"], "difference", len(pairs))
-    return with_holm(table, [*system, "measure"])
+    family = len(pairs) * len({values.labels.get("layer") for values in all_values})
+    table = _estimates([*rows()], [*system, "condition", "against"], "difference", family)
+    return with_holm(table, ["model", "kind", "measure"])
 
 
 def paired_contrasts(design: Design, planned: Sequence[Sequence[str]]) -> list[Contrast]:

@@ -47,7 +47,7 @@ class Scored:
     ) -> Self:
         """A model with a probe for each layer, all fitted alike."""
         record = probes[0].describe()
-        label = model_label(probes[0].settings) + gold_note(False, probes[0].fitted_to_gold)
+        label = f"{model_label(probes[0].settings)}, {probes[0].weights.kind} probes"
         identity = Identity.of(record, supervision_of(record, texts, lang), label)
         fits = [probe.weights.record for probe in probes]
         return cls(identity, record | {"settings": record["settings"] | {"fitted": fits}}, rows)
