@@ -16,12 +16,14 @@ import spacy_probe as sp
 from spacy_probe.common.impact import Impact
 from spacy_probe.common.parse import Parse
 from spacy_probe.common.supervision import Supervision
+from spacy_probe.decoders.eisner import Eisner
 from spacy_probe.drawing import Markup, fonts
 from spacy_probe.drawing.heatmap import heatmap_scene
 from spacy_probe.drawing.layout import arc_levels
 from spacy_probe.drawing.scene import STYLES, Label, Path, text_width
 from spacy_probe.drawing.tree import tree_scene
 from spacy_probe.drawing.view import NamedParse, View
+from spacy_probe.pipeline.annotate import Annotator
 from spacy_probe.pipeline.docs import sentence_doc
 
 
@@ -162,6 +164,18 @@ def test_docs_spans_lists_and_two_probes(make_nlp):
         sp.render(doc, "othr")
     with pytest.raises(sp.ProbeError, match="Run the saliency_parser first"):
         sp.render(nlp.make_doc("Owls hoot."))
+
+
+def test_a_probe_with_labels_keeps_its_heat_map_shades_and_supervision(nlp):
+    doc = next(sp.read_conllu(SAMPLE, nlp.vocab))
+    heads = np.array([0 if token.head == token else token.head.i + 1 for token in doc])
+    relations = ["obl" if token.dep_ == "nsubj" else token.dep_.lower() for token in doc]
+    parse = Parse(heads, Impact(np.ones((len(doc), len(doc)))), relations, ["X"] * len(doc))
+    Annotator("p", Eisner(), Supervision("fitted", "To gold."))(doc, [doc[:]], [parse], [False])
+    picture = sp.render(doc, shade=True)
+    assert {"*obl", "*X", "NOUN", "Supervision: fitted. To gold."} <= {*texts(picture)}
+    assert picture.views[0].lower.verdicts.count("mislabelled") == 1 and "opacity" in picture
+    assert texts(sp.render_heatmap(doc)).count("ferry") == 2
 
 
 def test_a_sentence_under_two_sentences_of_the_tree_above(nlp):
