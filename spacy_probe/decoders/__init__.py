@@ -2,12 +2,13 @@
 
 from . import argmax, eisner, mst, wu  # noqa: F401
 from .base import Decoder, NoProbabilities, reads_gold
-from .sentences import arc_probabilities, chosen, decode, decode_many
+from .sentences import arc_probabilities, arc_probabilities_many, chosen, decode, decode_many
 
 __all__ = [
     "Decoder",
     "NoProbabilities",
     "arc_probabilities",
+    "arc_probabilities_many",
     "chosen",
     "decode",
     "decode_many",

@@ -51,9 +51,9 @@ class Decoder(ABC):
         """`heads`, for a decoder that needs more than the matrix or is faster on many at once."""
         return [np.asarray(self.heads(p.impact.matrix, p.words)) for p in problems]
 
-    def weigh(self, problem: Problem) -> np.ndarray:
-        """`probabilities`, for a decoder that needs more than the matrix."""
-        return np.asarray(self.probabilities(problem.impact.matrix, problem.words))
+    def weigh(self, problems: Sequence[Problem]) -> list[np.ndarray]:
+        """`probabilities`, for the same kinds of decoder."""
+        return [np.asarray(self.probabilities(p.impact.matrix, p.words)) for p in problems]
 
 
 def reads_gold(decoder: Decoder) -> bool:

@@ -5,6 +5,7 @@ root. A tree's score is the sum over its arcs, and its probability goes with exp
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
 
 import numpy as np
 
@@ -112,14 +113,33 @@ def _best_tree(chart: _Chart, root_scores: np.ndarray) -> np.ndarray:
 
 
 def projective_marginals(scores: np.ndarray, single_root: bool = True) -> tuple[np.ndarray, float]:
-    """Each arc's probability, laid out like `scores`, and the log of all trees' summed weight.
+    """Each arc's probability, laid out like `scores`, and the log of all trees' summed weight."""
+    return all_projective_marginals([scores], single_root)[0]
+
+
+def all_projective_marginals(
+    sentences: Sequence[np.ndarray], single_root: bool = True
+) -> list[tuple[np.ndarray, float]]:
+    """`projective_marginals` for each sentence. Those of one length share a chart."""
+    if not single_root:
+        results = all_projective_marginals([_under_one_root(scores) for scores in sentences])
+        return [(each[1:, 1:] + np.diag(each[1:, 0]), log_total) for each, log_total in results]
+    found, sizes = {}, [len(scores) for scores in sentences]
+    for batch in _batches(sizes):
+        for _, numbers in groupby(batch, key=sizes.__getitem__):
+            alike = list(numbers)
+            marginals, log_totals = _inside_outside(np.dstack([sentences[n] for n in alike]))
+            for slot, number in enumerate(alike):
+                found[number] = marginals[..., slot], float(log_totals[slot])
+    return [found[number] for number in range(len(sentences))]
+
+
+def _inside_outside(scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """From (words, words, sentences): marginals of that shape, and (sentences,) log totals.
 
     The inside pass sums in log space. The outside pass then hands each span's probability down
     to its halves, in proportion to the weight of each split point.
     """
-    if not single_root:
-        padded, log_total = projective_marginals(_under_one_root(scores))
-        return padded[1:, 1:] + np.diag(padded[1:, 0]), log_total
     size = len(scores)
     inside = _filled(scores, _log_sum)
     mass = _Chart(np.zeros_like(inside.tables))
@@ -129,11 +149,11 @@ def projective_marginals(scores: np.ndarray, single_root: bool = True) -> tuple[
         for half in rule(mass, *span):
             half += handed
 
-    by_root = np.add(*inside.around_root(size)) + scores.diagonal()
-    marginals = np.diag(_shares(by_root))
+    by_root = np.add(*inside.around_root(size)) + scores.diagonal().T
+    marginals, positions = np.zeros(scores.shape), np.arange(size)
+    marginals[positions, positions] = _shares(by_root)
     for half in mass.around_root(size):
-        half += marginals.diagonal()
-    positions = np.arange(size)
+        half += marginals[positions, positions]
     for width in range(size - 1, 0, -1):
         starts, ends = slice(size - width), slice(width, size)
         span = (starts, ends, width)
@@ -143,7 +163,7 @@ def projective_marginals(scores: np.ndarray, single_root: bool = True) -> tuple[
         marginals[positions[ends], positions[starts]] = rightward
         marginals[positions[starts], positions[ends]] = leftward
         hand_down(rightward + leftward, _Chart.under_arc, *span)
-    return marginals, float(_log_sum(by_root))
+    return marginals, _log_sum(by_root)
 
 
 def _under_one_root(scores: np.ndarray) -> np.ndarray:

@@ -11,7 +11,7 @@ from ..common.matrices import log_shares
 from ..common.words import Words, is_punctuation
 from ..registry import decoders
 from .base import Decoder, Problem
-from .chart import FORBIDDEN, best_projective, projective_marginals
+from .chart import FORBIDDEN, all_projective_marginals, best_projective
 
 
 class ProjectiveDecoder(Decoder):
@@ -28,14 +28,15 @@ class ProjectiveDecoder(Decoder):
     def solve(self, problems: Sequence[Problem]) -> list[np.ndarray]:
         return best_projective([*map(self.arc_scores, problems)], self.gives_tree)
 
-    def weigh(self, problem: Problem) -> np.ndarray:
-        return projective_marginals(self.arc_scores(problem), self.gives_tree)[0]
+    def weigh(self, problems: Sequence[Problem]) -> list[np.ndarray]:
+        results = all_projective_marginals([*map(self.arc_scores, problems)], self.gives_tree)
+        return [marginals for marginals, _ in results]
 
     def heads(self, matrix: np.ndarray, words: Words) -> np.ndarray:
         return self.solve([Problem(Impact(matrix), words)])[0]
 
     def probabilities(self, matrix: np.ndarray, words: Words) -> np.ndarray:
-        return self.weigh(Problem(Impact(matrix), words))
+        return self.weigh([Problem(Impact(matrix), words)])[0]
 
 
 @decoders.register("eisner")
@@ -71,15 +72,18 @@ class RootedEisner(ProjectiveDecoder):
                 heads[-1] = heads.argmin() + 1
         return trees
 
-    def weigh(self, problem: Problem) -> np.ndarray:
+    def weigh(self, problems: Sequence[Problem]) -> list[np.ndarray]:
         """In the trees where the mark is a leaf, its probability moves to that tree's root."""
-        scores = self.arc_scores(problem)
-        marginals, log_total = projective_marginals(scores)
-        if self._moves_last(problem):
-            scores[:, -1] = FORBIDDEN
-            as_leaf, log_leaf = projective_marginals(scores)
+        scores = [*map(self.arc_scores, problems)]
+        results = all_projective_marginals(scores)
+        moving = [number for number, problem in enumerate(problems) if self._moves_last(problem)]
+        for number in moving:
+            scores[number][:, -1] = FORBIDDEN
+        with_leaf = all_projective_marginals([scores[number] for number in moving])
+        for number, (as_leaf, log_leaf) in zip(moving, with_leaf, strict=True):
+            marginals, log_total = results[number]
             marginals[-1] += np.exp(log_leaf - log_total) * (as_leaf.diagonal() - as_leaf[-1])
-        return marginals.clip(0, 1)
+        return [marginals.clip(0, 1) for marginals, _ in results]
 
     def _moves_last(self, problem: Problem) -> bool:
         return self.final_punctuation and is_punctuation(problem.words[-1])

@@ -27,8 +27,7 @@ def decode_many(
     gold_roots: Sequence[int | None] | None = None,
 ) -> list[np.ndarray]:
     """`decode` for each sentence. The projective decoders are several times faster this way."""
-    roots = [None] * len(sentences) if gold_roots is None else gold_roots
-    posed = [_Posed(decoder, *given) for given in zip(impacts, sentences, roots, strict=True)]
+    posed = _posed(decoder, impacts, sentences, gold_roots)
     solutions = iter(decoder.solve([one.problem for one in posed if one.problem]))
     return [one.heads(next(solutions) if one.problem else np.zeros(1, np.int64)) for one in posed]
 
@@ -37,8 +36,29 @@ def arc_probabilities(
     decoder: Decoder, impact: Impact, words: Words, gold_root: int | None = None
 ) -> np.ndarray:
     """(words, words) marginals over the decoder's trees; [i, j]: j heads i; [i, i]: i is a root."""
-    posed = _Posed(decoder, impact, words, gold_root)
-    return posed.probabilities(decoder.weigh(posed.problem) if posed.problem else np.ones((1, 1)))
+    return arc_probabilities_many(decoder, [impact], [words], [gold_root])[0]
+
+
+def arc_probabilities_many(
+    decoder: Decoder,
+    impacts: Sequence[Impact],
+    sentences: Sequence[Words],
+    gold_roots: Sequence[int | None] | None = None,
+) -> list[np.ndarray]:
+    """`arc_probabilities` for each sentence. The projective decoders are faster this way."""
+    posed = _posed(decoder, impacts, sentences, gold_roots)
+    found = iter(decoder.weigh([one.problem for one in posed if one.problem]))
+    return [one.probabilities(next(found) if one.problem else np.ones((1, 1))) for one in posed]
+
+
+def _posed(
+    decoder: Decoder,
+    impacts: Sequence[Impact],
+    sentences: Sequence[Words],
+    gold_roots: Sequence[int | None] | None,
+) -> list["_Posed"]:
+    roots = [None] * len(sentences) if gold_roots is None else gold_roots
+    return [_Posed(decoder, *given) for given in zip(impacts, sentences, roots, strict=True)]
 
 
 def chosen(probabilities: np.ndarray, heads: np.ndarray) -> np.ndarray:
