@@ -32,6 +32,7 @@ def command(function: Callable[..., None]) -> Callable[..., None]:
     def run(**values: Any) -> None:
         if not gc.get_freeze_count():
             gc.freeze()  # or the collector walks all of torch and spaCy, again and again
+            gc.set_threshold(100_000)  # a corpus makes millions of small objects, and few cycles
         # An empty value leaves an option unset, which is how project.yml says "the default".
         values = {name: None if value == "" else value for name, value in values.items()}
         try:

@@ -38,7 +38,7 @@ class Text(Sequence[str]):
 
 def is_blank(word: str) -> bool:
     """Whether the word shows nothing: spaces, line ends, U+200B, soft hyphens and the like."""
-    return all(category(character) in _INVISIBLE for character in word)
+    return not word[:1].isalnum() and all(category(each) in _INVISIBLE for each in word)
 
 
 def is_punctuation(word: str) -> bool:

@@ -75,6 +75,11 @@ def load_settings(
             raise ProbeError("A fitted probe is a method of its own. Leave `method` out.")
         method = replace(method, weights=weights)
     require_choice("precision", probe["precision"], PRECISIONS)
+    if probe["precision"] == "int8" and not isinstance(method, Fitted):
+        raise ProbeError(
+            "int8 is for fitted probes only. The other methods measure differences that are"
+            " smaller than its rounding: choose float32 or bfloat16."
+        )
     if probe["token_budget"] is not None:
         require_positive("token_budget", probe["token_budget"])
     return Settings(
