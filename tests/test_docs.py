@@ -9,6 +9,7 @@ import pytest
 import transformers
 from grammar import write_treebank
 from helpers import ROOT, SAMPLE
+from published import write_stand_ins
 
 import spacy_probe
 from spacy_probe import registry
@@ -41,13 +42,14 @@ def hasty_fits():
 @pytest.fixture(scope="module")
 def stand_in_weights(tmp_path_factory, twelve_layers):
     text = write_treebank(tmp_path_factory.mktemp("text") / "en_grammar.conllu")
-    return spacy_probe.fit(text, model=twelve_layers, verbose=False)
+    options = {"model": twelve_layers, "verbose": False}
+    return [spacy_probe.fit(text, gold=gold, **options) for gold in (False, True)]
 
 
 @pytest.fixture
 def project(tmp_path, monkeypatch, twelve_layers, stand_in_weights, nlp):
     """A project folder in which a test treebank is a few sample sentences, and dev a grammar's."""
-    monkeypatch.setattr("spacy_probe.methods.fitted.shipped.shipped", lambda: [stand_in_weights])
+    monkeypatch.setattr("spacy_probe.methods.fitted.shipped.shipped", lambda: stand_in_weights)
     monkeypatch.setattr(
         "spacy_probe.compute.runner.open_encoder",
         lambda model, *rest: open_encoder(model | {"name": twelve_layers, "lm_head": None}, *rest),
@@ -59,6 +61,7 @@ def project(tmp_path, monkeypatch, twelve_layers, stand_in_weights, nlp):
     for name in re.findall(r"assets/\S+\.conllu", (ROOT / "project.yml").read_text()):
         (tmp_path / name).write_text(to_conllu(read_treebank(SAMPLE).sentences[10:13]))
     write_treebank(tmp_path / "assets/en_ewt-dev-r2.9.conllu")
+    write_stand_ins(tmp_path / "assets")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

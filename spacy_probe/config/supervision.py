@@ -6,20 +6,13 @@ from typing import Any, NamedTuple
 from .. import registry
 from ..common.supervision import Level, Supervision
 from ..common.words import Words
+from ..methods.fitted.migration import FIRST_TUNING
 from ..methods.layers import AtLayer
 from .tuning import tuning_files
 
 Record = Mapping[str, Any]
 
 _EWT, _CHINESE = "en_ewt-dev-r2.9.conllu", "zh_gsd-dev-r2.9.conllu"
-# What the teachers of format 1, which record no tuning of their own, were tuned on.
-_FIRST_TUNING = {
-    "settings": 25,
-    "files": [
-        f"{name}-dev-r2.9.conllu"
-        for name in "de_gsd en_ewt es_gsd fa_seraji ja_gsd ko_gsd ru_gsd tr_boun zh_gsd".split()  # noqa: SIM905
-    ],
-}
 _TUNED_WEIGHTS = {"consensus": 3, "priors": 4}  # see docs/best.md
 _MOST_NAMED = 3  # more treebanks than this are counted, not named
 
@@ -107,7 +100,7 @@ def _is_at_tuned_layer(block: Record, depth: int) -> bool:
 
 
 def _fitted_claim(record: Record) -> _Claim:
-    tuning = record.get("tuning", _FIRST_TUNING)
+    tuning = record.get("tuning", FIRST_TUNING)
     if record["fitted_to_gold"]:
         files = [file for fit in _fits(record) if fit["fitted_to_gold"] for file in _files(fit)]
         text = f"The probe's weights were fitted to the gold trees of {_listed(files)}."

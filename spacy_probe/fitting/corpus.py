@@ -14,6 +14,7 @@ from ..compute.runner import Runner
 from ..compute.unknown import Unknown
 from ..errors import ProbeError
 from ..methods.fitted.passes import Evidence, Layers
+from ..methods.fitted.readout import Readout
 from ..methods.fitted.teacher import punctuation_of
 from ..models import Encoder
 
@@ -29,9 +30,14 @@ class Inputs:
     basis: np.ndarray | None = None  # (hidden, dimensions): from standardised states to components
 
     @classmethod
-    def standardised(cls, states: np.ndarray, scaling: np.ndarray | None = None) -> "Inputs":
-        """`states` is (words, hidden). Without a `scaling`, they give their own."""
-        scaling = _scaling(states) if scaling is None else scaling
+    def standardised(cls, states: np.ndarray, like: Readout | None = None) -> "Inputs":
+        """`states` is (words, hidden). They are scaled as `like` reads them, if given."""
+        if like is None:
+            scaling = _scaling(states)
+        elif like.scaling is None:
+            scaling = np.outer([0, 1], np.ones(states.shape[1])).astype(np.float32)
+        else:
+            scaling = like.scaling.numpy()
         values = [chunk.astype(np.float16) for chunk in _chunks(states, scaling)]
         return cls(np.concatenate(values), scaling)
 

@@ -1,12 +1,12 @@
 """What the text alone says about function words and word order. No model is involved."""
 
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from ..methods.fitted.teacher import Cues, weighted, word_classes
+from ..methods.fitted.teacher import Cues, Signals, Term, weighted, word_classes
 from .corpus import Corpus
-from .recipe import NO_MODEL
 
 _STANDARD_SAMPLE = 6000  # words; counts are scaled to it, so that the amount of text is no cue
 
@@ -41,8 +41,13 @@ class Counts(NamedTuple):
         return corpus.language_sum(after - before) / (corpus.language_sum(after + before) + 1)
 
 
-def no_model_scores(corpus: Corpus) -> list[np.ndarray]:
-    """The teacher's scores with every cue from the model left out, for the control."""
+def no_model_scores(corpus: Corpus, terms: Sequence[Term]) -> list[np.ndarray]:
+    """The scores of the control's teacher."""
+    return [weighted(terms, signals) for signals in no_model_signals(corpus)]
+
+
+def no_model_signals(corpus: Corpus) -> Iterator[Signals]:
+    """What the teacher reads of each sentence, with all that comes from the model left out."""
     counts, punctuation = Counts.of(corpus), corpus.punctuation
     function, _ = word_classes(counts.log_count, punctuation)
     prepositions = counts.prepositions(corpus, function)
@@ -53,8 +58,6 @@ def no_model_scores(corpus: Corpus) -> list[np.ndarray]:
         prepositions=prepositions,
         verb_final=-prepositions,
     )
-    scores = []
-    for span, size in zip(corpus.spans, corpus.sizes, strict=True):
-        own, nothing = Cues(*(cue[span] for cue in cues)), np.zeros((size, size))
-        scores.append(weighted(NO_MODEL, own, nothing, nothing, punctuation[span]))
-    return scores
+    for span, text in zip(corpus.spans, corpus.texts, strict=True):
+        nothing = np.zeros((len(text), len(text)))
+        yield Signals(Cues(*(cue[span] for cue in cues)), nothing, nothing, text)

@@ -4,18 +4,18 @@ A statistic of one word in one sentence is noisy. Ridge regression on the states
 what is usual for words in a like role, in this language and in those that the model aligns with it.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from ..common.matrices import closeness, off_diagonal, offsets, row_shares
-from ..methods.fitted.teacher import Cues, Teacher, cosines, word_classes
+from ..methods.fitted.teacher import Cues, Signals, Teacher, Term, cosines, weighted, word_classes
 from .corpus import Corpus, Inputs
 from .counts import Counts
-from .recipe import SELF_TRAINING
 
 _SMOOTHING = 0.5  # the ridge penalty, beside a mean variance of 1
 _EXACT = 0.01  # that for a language's own cues, which are not noisy
+_DIMENSIONS = 256  # the principal components of the states that the cues are read from
 _NEAR = 3  # how many words away a word's side is looked for
 _WORDS_AT_ONCE = 8192
 
@@ -50,14 +50,18 @@ class _Regression:
         return (values - mean) / deviation
 
 
+def teacher_signals(teacher: Teacher, corpus: Corpus, states: np.ndarray) -> Iterator[Signals]:
+    for span, links, text in zip(corpus.spans, corpus.links, corpus.texts, strict=True):
+        yield teacher.read(states[span], links, text)
+
+
 def teacher_scores(teacher: Teacher, corpus: Corpus, states: np.ndarray) -> list[np.ndarray]:
-    sentences = zip(corpus.spans, corpus.links, corpus.texts, strict=True)
-    return [teacher.scores(states[span], links, text) for span, links, text in sentences]
+    return [weighted(teacher.terms, each) for each in teacher_signals(teacher, corpus, states)]
 
 
-def fit_teacher(corpus: Corpus, states: np.ndarray, weights: Mapping[str, float]) -> Teacher:
+def fit_teacher(corpus: Corpus, states: np.ndarray, terms: Sequence[Term]) -> Teacher:
     """`states` is (words, hidden), from the layers whose attention gave the corpus's links."""
-    reduced = Inputs.reduced(states, SELF_TRAINING.for_words(len(states)).dimensions)
+    reduced = Inputs.reduced(states, _DIMENSIONS)
     fit, counts, is_word = _Regression(reduced.values), Counts.of(corpus), ~corpus.punctuation
     log_count = fit.smooth("log_count", counts.log_count, is_word)
     fit.standardise("common", fit.smooth("common", counts.log_count, is_word), is_word)
@@ -86,7 +90,7 @@ def fit_teacher(corpus: Corpus, states: np.ndarray, weights: Mapping[str, float]
     for name, values in of_language.items():
         fit.smooth(name, values, np.ones_like(is_word), _EXACT)
     readout = np.stack([fit.maps[name] for name in Cues._fields], axis=1)
-    return Teacher(weights, reduced.on_states(readout), reduced.scaling)
+    return Teacher(terms, reduced.on_states(readout), reduced.scaling)
 
 
 def _statistics(

@@ -1,7 +1,7 @@
 """From a sample and a model to the weights of probes and their controls."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -109,10 +109,12 @@ def _supervised(corpus: Corpus, fit: Fit) -> Iterator[_Outcome]:
     known = LabelSet(*(start.record.get(key, ()) for key in LabelSet._fields if start))
     # Treebanks do not agree on subtypes, so they are learnt from one language only.
     targets, labels = gold_targets(sample.sentences, known, subtypes=len(sample.languages) == 1)
-    schedule = recipe.for_gold(bool(start and start.gold), fit.hidden_layer)
+    fresh = replace(recipe.SUPERVISED, hidden_layer=fit.hidden_layer)
+    schedule = recipe.CONTINUED if start and start.gold else fresh
+    settings = asdict(schedule) | {"temperature": recipe.GOLD_TEMPERATURE}
 
     def trained(part: str, mix: Layers) -> dict[str, np.ndarray]:
-        first = start.readouts[part] if start else None
+        first = start.readouts.get(part) if start else None
         states = corpus.states[mix]
         return fit_to_gold(corpus, states, targets, labels, schedule, sample.seed, first).arrays(
             part
@@ -121,33 +123,39 @@ def _supervised(corpus: Corpus, fit: Fit) -> Iterator[_Outcome]:
     seen = sentence_digests(corpus.texts)
     seen = np.union1d(seen, start.arrays.get(SEEN, seen) if start else seen)
     shared = (trained(ON_INPUTS, INPUTS) if fit.controls else {}) | {SEEN: seen}
-    record = labels._asdict() | {"decoder": recipe.GOLD_DECODER, "tuning": recipe.GOLD_TUNING}
+    record = labels._asdict() | {"decoder": recipe.GOLD_DECODER, "tuning": recipe.gold_tuning()}
     for mix in fit.mixes:
-        yield _Outcome(trained(STUDENT, mix) | shared, asdict(schedule), record)
+        yield _Outcome(trained(STUDENT, mix) | shared, settings, record)
 
 
 def _self_trained(corpus: Corpus, fit: Fit, encoder: Encoder) -> Iterator[_Outcome]:
-    schedule = recipe.SELF_TRAINING.for_words(int(corpus.sizes.sum()))
-    settings, shared = asdict(schedule), {}
+    """A fit that starts from a probe keeps that probe's teacher, whose cues saw far more text."""
+    start, tuned = fit.start, recipe.tuned(recipe.CAUSAL if encoder.causal else recipe.MASKED)
+    schedule = recipe.ADAPTING if start else recipe.SELF_TRAINING.for_words(int(corpus.sizes.sum()))
+    settings, tuning, shared = (
+        asdict(schedule) | {"temperature": tuned.temperature},
+        tuned.tuning,
+        {},
+    )
+    if start:
+        settings["temperature"], tuning = start.temperature, start.record["tuning"]
     if fit.lessons:
         scores, tuning = fit.lessons.scores(fit.sample.texts), fit.lessons.record["tuning"]
     else:
-        terms, tuning = recipe.teacher_weights(encoder.causal)
         states = corpus.states[middle_layers(encoder.layers)]
-        teacher = fit_teacher(corpus, states, terms)
+        teacher = start.teacher if start else fit_teacher(corpus, states, tuned.terms)
         scores = teacher_scores(teacher, corpus, states)
         shared = {TEACHER: teacher.readout, TEACHER_SCALING: teacher.scaling}
-        settings["teacher_weights"] = terms
+        settings["teacher_terms"] = [term._asdict() for term in teacher.terms]
 
     def trained(part: str, mix: Layers, taught: Sequence[np.ndarray]) -> dict[str, np.ndarray]:
-        return self_train(corpus, corpus.states[mix], taught, schedule, fit.sample.seed).arrays(
-            part
-        )
+        first, seed = start.readouts.get(part) if start else None, fit.sample.seed
+        return self_train(corpus, corpus.states[mix], taught, schedule, seed, first).arrays(part)
 
     teachers = {STUDENT: scores}
     if fit.controls:
         shared |= trained(ON_INPUTS, INPUTS, scores)
-        teachers[FROM_PRIORS] = no_model_scores(corpus)
+        teachers[FROM_PRIORS] = no_model_scores(corpus, recipe.tuned(recipe.NO_MODEL).terms)
     for mix in fit.mixes:
         arrays = dict(shared)
         for part, taught in teachers.items():

@@ -26,22 +26,15 @@ def fit_to_gold(
 ) -> Readout:
     """`states` is (words, hidden). The labels of `start` must be the first of `labels`."""
     random = torch.Generator().manual_seed(seed)
-    inputs = Inputs.standardised(states, None if start is None else scaling_of(start))
+    inputs = Inputs.standardised(states, start)
     start = start or _untrained(states.shape[1], schedule, random)
     student = Student(corpus, inputs, _with_labels(start, labels), schedule, random)
     student.train(targets)
     return student.finished()
 
 
-def scaling_of(readout: Readout) -> np.ndarray:
-    """(2, hidden). A probe of format 1 reads the states as they are."""
-    if readout.scaling is None:
-        return np.outer([0, 1], np.ones(len(readout.arcs) - 1)).astype(np.float32)
-    return readout.scaling.numpy()
-
-
 def _untrained(hidden: int, schedule: Schedule, random: torch.Generator) -> Readout:
-    arcs = random_map(hidden + schedule.hidden_layer, width(schedule.rank), random)
+    arcs = random_map(schedule.hidden_layer or hidden, width(schedule.rank), random)
     if not schedule.hidden_layer:
         return Readout(arcs)
     return Readout(arcs, hidden=random_map(hidden, schedule.hidden_layer, random, size=0.6))

@@ -13,7 +13,7 @@ from ..methods.base import require_index
 from ..methods.fitted import Weights
 from ..methods.fitted.passes import Layers, middle_layers
 from ..methods.fitted.shipped import find_shipped, require_model, shipped_for
-from ..methods.fitted.weights import SELF_TRAINED, SUPERVISED
+from ..methods.fitted.weights import SELF_TRAINED, SUPERVISED, TEACHER
 from ..models import Encoder
 from ..treebank import Treebank
 from .base import Probe
@@ -52,7 +52,7 @@ def fit_probe(
     else:
         first = _named_start(start, probe.encoder)
     if first:
-        _require_usable(first, gold, mix, bool(teacher or hidden_layer))
+        _require_usable(first, gold, mix, bool(teacher or hidden_layer), probe.encoder)
         probe.runner.say(f"Starting from a {first.label} probe. `--start none` fits from nothing.")
     mix = first.layers if first else mix or middle_layers(probe.encoder.layers)
     fit = Fit(sample, [mix], _lessons(teacher, sample), first, hidden_layer)
@@ -71,6 +71,8 @@ def fit_each_layer(
 
 def _fitted(probe: Probe, fit: Fit) -> list[FittedProbe]:
     settings = probe.settings
+    if settings.precision == "int8":
+        raise ProbeError("int8 is for parsing. Fit in float32, and then use the probe in int8.")
     kept = {name: getattr(settings, name) for name in ("model", "precision", "token_budget")}
     return [
         FittedProbe(load_settings(fitted=weights, **kept), probe.runner)
@@ -100,11 +102,21 @@ def _named_start(start: Start, encoder: Encoder) -> Weights | None:
     return weights
 
 
-def _require_usable(start: Weights, gold: bool, mix: Layers | None, has_others: bool) -> None:
+def _require_usable(
+    start: Weights, gold: bool, mix: Layers | None, has_others: bool, encoder: Encoder
+) -> None:
     if start.gold and not gold:
         raise ProbeError(
             "That probe was fitted to gold trees, so self-training cannot start from it. To train"
             " it on corrected trees, add --gold."
+        )
+    has_own_teacher = TEACHER in start.controls and (
+        start.evidence(TEACHER).linked == middle_layers(encoder.layers)
+    )
+    if not (gold or has_own_teacher):
+        raise ProbeError(
+            "Self-training goes on with the teacher of the probe that it starts from, and this"
+            " probe has none that reads the model's middle layers. Give it as --teacher instead."
         )
     if mix not in (None, start.layers):
         raise ProbeError(

@@ -11,6 +11,7 @@ from ..common.results import check_results, write_results
 from ..compute.runner import Runner
 from ..config.layering import require_known
 from ..errors import ProbeError
+from ..evaluation.wording import counted
 from ..fitting import MAX_WORDS, Sample
 from ..methods.fitted import Weights
 from ..methods.fitted.weights import ARRAYS, FITTED, RECORD, SELF_TRAINED
@@ -142,10 +143,10 @@ def _finished_trees(treebanks: list[Treebank], runner: Runner) -> list[Treebank]
         raise ProbeError(f"These trees are not gold, but our own uncorrected output. {remedy}")
     if uncorrected:
         runner.say(
-            f"Left out {uncorrected} sentences that are our own uncorrected output. {remedy}"
+            f"Left out {counted(uncorrected, 'sentence')} of our own uncorrected output. {remedy}"
         )
     if bare := sum(sentence.heads is None for sentence in sentences):
-        runner.say(f"Left out {bare} sentences in which not every word has a head.")
+        runner.say(f"Left out {counted(bare, 'sentence')} in which not every word has a head.")
     return [replace(one, sentences=[*filter(is_finished, one.sentences)]) for one in treebanks]
 
 

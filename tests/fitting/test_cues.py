@@ -12,7 +12,7 @@ from spacy_probe.decoders.chart import best_projective
 from spacy_probe.fitting import recipe
 from spacy_probe.fitting.corpus import Inputs, measured_corpus
 from spacy_probe.fitting.counts import Counts
-from spacy_probe.fitting.cues import fit_teacher
+from spacy_probe.fitting.cues import fit_teacher, teacher_signals
 from spacy_probe.fitting.sample import Sample
 from spacy_probe.fitting.self_training import self_train
 from spacy_probe.methods.fitted.passes import KeptEvidence
@@ -37,8 +37,8 @@ def test_counts_are_by_language_and_scaled_to_its_size(corpus):
 
 
 def test_the_teacher_reads_word_order_and_function_words_off_an_unmarked_sentence(corpus):
-    teacher = fit_teacher(corpus, corpus.states[2,], recipe.MASKED)
-    cues = [teacher.read(corpus.states[2,][span])[0] for span in corpus.spans]
+    teacher = fit_teacher(corpus, corpus.states[2,], [])
+    cues = [each.cues for each in teacher_signals(teacher, corpus, corpus.states[2,])]
     sides = np.array([each.prepositions.mean() for each in cues])
     assert (sides[:150] > 0).mean() > 0.8 and (sides[150:] < 0).mean() > 0.8
     commonest = [
@@ -66,7 +66,9 @@ def test_self_training_recovers_the_trees_behind_a_noisy_teacher(corpus):
     def uas(scores):
         return (np.concatenate(best_projective(scores)) == np.concatenate(gold)).mean()
 
-    readout = self_train(corpus, corpus.states[2,], teacher, recipe.SELF_TRAINING, seed=0)
+    readout = self_train(
+        corpus, corpus.states[2,], teacher, recipe.SELF_TRAINING.for_words(2500), seed=0
+    )
     values = mapped(readout.standardised(torch.tensor(corpus.states[2,]).float()), readout.arcs)
     learnt = [arc_scores(values[span]).numpy() for span in corpus.spans]
     assert uas(teacher) < 0.6 and uas(learnt) > uas(teacher) + 0.2

@@ -8,6 +8,7 @@ from grammar import sentences, write_treebank
 from helpers import SAMPLE, is_tree, sentence
 from toys import save_toy
 
+import spacy_probe as sp
 from spacy_probe import Probe, ProbeError, Runner
 from spacy_probe.compute.jobs import in_process
 from spacy_probe.fitting.sample import Sample
@@ -94,10 +95,14 @@ def test_an_interrupted_fit_resumes_from_the_cache(quick_fit, text, tiny_folder,
 
 
 @pytest.mark.parametrize("kind", ["gpt2", "t5"])
-def test_other_kinds_of_model_fit(quick_fit, text, tmp_path, kind):
-    quick_fit(text, tmp_path / "probe", model=save_toy(kind, tmp_path / kind))
-    probe = probe_of(tmp_path / "probe")
-    assert uas(probe) > 0 and uas(probe.controls()["teacher"]) > 0.2
+def test_other_kinds_of_model_fit(text, tmp_path, kind):
+    sp.fit(text, tmp_path / "probe", model=save_toy(kind, tmp_path / kind), verbose=False)
+    probe, texts = probe_of(tmp_path / "probe"), [each.written for each in UNSEEN]
+    student, teacher = (
+        np.concatenate([parse.heads for parse in each.parse(texts)])
+        for each in (probe, probe.controls()["teacher"])
+    )
+    assert uas(probe) > 0.25 and (student == teacher).mean() > 0.5  # by chance, both would be 0.1
 
 
 def test_a_borrowed_teacher_is_named_and_may_not_know_gold(
@@ -125,6 +130,11 @@ def test_much_text_is_sampled_down_from_the_largest_language():
     ("options", "message"),
     [
         ({"max_words": 10}, "at least 1,000"),
+        ({"glod": True}, "Unknown fit setting 'glod'. Did you mean 'gold'"),
+        ({"glod": True, "runner": Runner()}, "Did you mean 'gold'"),
+        ({"hidden_layer": 8}, "only for a fit to gold trees"),
+        ({"precision": "int8"}, "int8 is for parsing"),
+        ({"start": "supervised", "gold": True}, "No supervised weights ship"),
         ({"seed": -1}, "seed must be"),
         ({"layers": [3]}, "layer 3 is out of range"),
         ({"gold": True, "teacher": "a-model"}, "has no teacher"),

@@ -21,7 +21,7 @@ def supervised(ceiling):
 def test_docs_carry_the_mark(supervised):
     gold = [*sp.read_conllu(SAMPLE, supervised.vocab)][:2]
     docs = [supervised(doc.copy()) for doc in gold]
-    assert MARK in sp.render(docs[0][1:].as_doc(copy_user_data=True))
+    assert "Supervision: fitted." in sp.render(docs[0][1:].as_doc(copy_user_data=True))
     assert sp.arcs(docs)["reads_gold"].all()
     assert MARK in sp.paper_table(sp.score(gold, docs))
     scores = supervised.evaluate([Example(doc.copy(), doc) for doc in gold])

@@ -20,7 +20,7 @@ class Readout(NamedTuple):
 
     arcs: Tensor  # to the values that `arc_scores` reads
     scaling: Tensor | None = None  # (2, hidden): the mean and deviation that standardise a state
-    hidden: Tensor | None = None  # to a hidden layer, which the other maps read beside the state
+    hidden: Tensor | None = None  # to a hidden layer, which the other maps then read
     upos: Tensor | None = None  # to a score for each word class
     as_dependent: Tensor | None = None  # to a word's score for each relation to its head
     as_head: Tensor | None = None  # and for each relation of its dependents
@@ -52,7 +52,7 @@ class Readout(NamedTuple):
         states = dropout(standardised)
         if self.hidden is None:
             return states
-        return torch.cat([states, dropout(F.gelu(mapped(states, self.hidden)))], dim=-1)
+        return dropout(F.gelu(mapped(states, self.hidden)))
 
     def relation_scores(self, features: Tensor, heads: Tensor) -> Tensor:
         """(words, relations), from (words, inputs) and the place of each word's head among them."""

@@ -1,12 +1,13 @@
-"""The label-free teacher: arc scores from one pass's attention, and cues read off the states.
+"""The teacher: arc scores from one pass's attention, and cues read off the states.
 
 `fitting/cues.py` finds the cues in raw text. Each is a linear function of a word's state, so the
 teacher too needs nothing but the sentence before it.
 """
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from math import prod
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,6 +16,15 @@ from ...common.words import Words, is_punctuation
 
 NEVER = 9.0  # the log-penalty that keeps punctuation from being a head or the root
 _FUNCTION_COUNT = 9  # in 6,000 words: a word this common is as likely a function word as not
+_SHORT = 4  # words; in a sentence of this length or less, the factor "shortness" is 1
+ROOT = "root"  # the factor that makes a term one of the root's score, and not of an arc's
+
+
+class Term(NamedTuple):
+    """A product of `factors`, by their names, and its weight in the teacher's score."""
+
+    factors: Sequence[str]
+    weight: float
 
 
 class Cues(NamedTuple):
@@ -36,6 +46,15 @@ class Cues(NamedTuple):
     verb_final: np.ndarray  # from -1 to 1: its likeliest roots come late
 
 
+class Signals(NamedTuple):
+    """All that the teacher reads of one sentence."""
+
+    cues: Cues
+    links: np.ndarray  # (words, words); see `Evidence`
+    likeness: np.ndarray  # (words, words): the cosines of the standardised states
+    words: Words
+
+
 def word_classes(log_count: np.ndarray, punctuation: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """From 0 to 1: how far each word is a function word, and how far a content word."""
     function = (1 + np.tanh(2 * (log_count - np.log(_FUNCTION_COUNT)))) / 2
@@ -51,75 +70,93 @@ def cosines(states: np.ndarray) -> np.ndarray:
     return unit @ unit.T
 
 
-def terms(
-    cues: Cues, links: np.ndarray, likeness: np.ndarray, punctuation: np.ndarray
-) -> tuple[dict[str, np.ndarray], dict[str, np.ndarray]]:
-    """The terms of an arc's score, which broadcast to (dependent, head), and those of a root's."""
-    size = len(punctuation)
-    steps = offsets(size)
-    log_distance = np.log(np.maximum(np.abs(steps), 1))
-    log_share = np.log(row_shares(links) + 1e-5)
-    function, content = (each[:, None] for each in word_classes(cues.log_count, punctuation))
-    function_side, content_side = function * np.sign(steps), content * np.sign(steps)
-    prepositions = cues.prepositions.mean()
-    arcs = {
-        "link": log_share + log_share.T,
-        "distance": log_distance,
-        "punctuation_distance": punctuation[:, None] * log_distance,
-        "likeness": content * likeness,
-        "likeness_to_earlier": content * np.maximum(likeness, 0) * (steps < -1),
+def factors(signals: Signals) -> dict[str, Any]:
+    """What terms are made of. Each broadcasts to (dependent, head)."""
+    cues, links, likeness, words = signals
+    size, punctuation = len(words), punctuation_of(words)
+    steps, log_share = offsets(size), np.log(row_shares(links) + 1e-5)
+    function, content = word_classes(cues.log_count, punctuation)
+    verbness = (cues.far + cues.gives + cues.receives) / 2
+    verb = content * (1 + np.tanh(2 * verbness - 1)) / 2
+    of_dependent = {
+        "function": function,
+        "content": content,
+        "verb": verb,
+        "punctuation": punctuation,
+        "opens": cues.opens,
+        "leans": cues.leans,
+    }
+    of_head = {
         "head_common": cues.common,
         "head_receives": cues.receives,
         "head_gives": cues.gives,
         "head_aloof": cues.aloof,
+        "head_far": cues.far,
+        "head_punctuated": cues.punctuated,
         "head_unlike": cues.unlike,
-        "function_on_verb": function * (cues.far + cues.gives + cues.receives) / 2,
-        "function_side": function_side,
-        "function_side_opens": function_side * cues.opens[:, None],
-        "function_side_prepositions": function_side * prepositions,
-        "content_side": content_side,
-        "content_side_leans": content_side * cues.leans[:, None],
-        "content_side_prepositions": content_side * prepositions,
-        "content_side_premodifiers": content_side * cues.premodifiers.mean(),
+        "head_function": function,
+        "head_verbness": verbness,
+        "head_late": np.linspace(-0.5, 0.5, size),
     }
-    roots = {
-        "root_common": cues.common,
-        "root_receives": cues.receives,
-        "root_gives": cues.gives,
-        "root_far": cues.far,
-        "root_punctuated": cues.punctuated,
-        "root_unlike": cues.unlike,
-        "root_late": np.linspace(-0.5, 0.5, size) * cues.verb_final.mean(),
+    of_pair = {
+        "link": log_share + log_share.T,
+        "distance": np.log(np.maximum(np.abs(steps), 1)),
+        "side": np.sign(steps),
+        "likeness": likeness,
+        "likeness_to_earlier": np.maximum(likeness, 0) * (steps < -1),
+        "verb_between": _between(verb),
+        "content_between": _between(content),
+        "name": _name_starts(words),
     }
-    return arcs, roots
+    of_sentence = {
+        "prepositions": cues.prepositions.mean(),
+        "premodifiers": cues.premodifiers.mean(),
+        "verb_final": cues.verb_final.mean(),
+        "shortness": min(1, _SHORT / size),
+    }
+    columns = {name: values[:, None] for name, values in of_dependent.items()}
+    return columns | of_head | of_pair | of_sentence
 
 
-def weighted(
-    weights: Mapping[str, float],
-    cues: Cues,
-    links: np.ndarray,
-    likeness: np.ndarray,
-    punctuation: np.ndarray,
-) -> np.ndarray:
+def _between(degrees: np.ndarray) -> np.ndarray:
+    """[i, j]: from 0 to 1, how surely some word strictly between i and j is of a kind."""
+    up_to = np.cumsum(degrees)
+    rightwards = np.triu((up_to - degrees) - up_to[:, None], 1)
+    return np.minimum(rightwards + rightwards.T, 1)
+
+
+def _name_starts(words: Words) -> np.ndarray:
+    """[i, j]: whether j is the first word of a run of capitalised words that holds i."""
+    is_capital = np.array([word[:1].isupper() for word in words])
+    opens_run = ~(is_capital & np.r_[False, is_capital[:-1]])
+    run = np.cumsum(opens_run)
+    return (run[:, None] == run) & opens_run
+
+
+def term_values(names: Sequence[str], known: dict[str, Any], size: int) -> np.ndarray:
+    """(words, words): the product of these factors, on the diagonal for a root's term or off it."""
+    where = np.eye(size) if ROOT in names else 1 - np.eye(size)
+    return prod((known[name] for name in names if name != ROOT), start=where)
+
+
+def weighted(terms: Sequence[Term], signals: Signals) -> np.ndarray:
     """(words, words) log scores. [i, j]: j heads i; [i, i]: i is the root."""
-    arcs, roots = terms(cues, links, likeness, punctuation)
-    scores = sum((weights[name] * term for name, term in arcs.items()), np.zeros(links.shape))
-    np.fill_diagonal(scores, sum(weights[name] * term for name, term in roots.items()))
-    return (scores - NEVER * punctuation).astype(np.float32)
+    known, words = factors(signals), signals.words
+    scores = sum(weight * term_values(names, known, len(words)) for names, weight in terms)
+    return (scores - NEVER * punctuation_of(words)).astype(np.float32)
 
 
 @dataclass(frozen=True, eq=False)
 class Teacher:
-    weights: Mapping[str, float]  # of the terms
+    terms: Sequence[Term]
     readout: np.ndarray  # (hidden + 1, cues), with the bias in the last row
     scaling: np.ndarray  # (2, hidden): each dimension's mean and standard deviation
 
-    def read(self, states: np.ndarray) -> tuple[Cues, np.ndarray]:
-        """From (words, hidden): the cues, and the (words, words) likeness of the states."""
+    def read(self, states: np.ndarray, links: np.ndarray, words: Words) -> Signals:
+        """`states` is (words, hidden)."""
         states = states.astype(np.float32)
         cues = Cues(*(states @ self.readout[:-1] + self.readout[-1]).T)
-        return cues, cosines((states - self.scaling[0]) / self.scaling[1])
+        return Signals(cues, links, cosines((states - self.scaling[0]) / self.scaling[1]), words)
 
     def scores(self, states: np.ndarray, links: np.ndarray, words: Words) -> np.ndarray:
-        cues, likeness = self.read(states)
-        return weighted(self.weights, cues, links, likeness, punctuation_of(words))
+        return weighted(self.terms, self.read(states, links, words))

@@ -19,9 +19,10 @@ from ...common.results import json_kind
 from ...common.words import Words
 from ...errors import ProbeError
 from ..passes import Arrays
+from .migration import from_version_1
 from .passes import INPUTS, Evidence, Layers, normed
 from .readout import Readout, arc_scores, mapped
-from .teacher import Teacher
+from .teacher import Teacher, Term
 
 FORMAT_VERSION = 2
 RECORD, ARRAYS = "probe.json", "weights.npz"
@@ -84,7 +85,7 @@ class Weights:
             record = json.loads(text)
             version = record["format_version"]
             if version in (1, FORMAT_VERSION):
-                weights = cls(_from_version_1(record) if version == 1 else record, packed)
+                weights = cls(from_version_1(record) if version == 1 else record, packed)
                 if weights.digest != hashlib.sha256(packed).hexdigest():
                     raise ValueError(f"{ARRAYS} is not the file that {RECORD} describes")
                 _ = weights.layers, weights.temperature, weights.readouts, weights.label
@@ -110,8 +111,8 @@ class Weights:
 
     @cached_property
     def teacher(self) -> Teacher:
-        weights = self.record["settings"]["teacher_weights"]
-        return Teacher(weights, self.arrays[TEACHER], self.arrays[TEACHER_SCALING])
+        terms = [Term(**term) for term in self.record["settings"]["teacher_terms"]]
+        return Teacher(terms, self.arrays[TEACHER], self.arrays[TEACHER_SCALING])
 
     @property
     def controls(self) -> list[str]:
@@ -181,13 +182,3 @@ class Weights:
         readout = Readout(**{name: values.to(states.device) for name, values in maps.items()})
         features = readout.features(readout.standardised(normed(states)))
         return self.head_scores(mapped(features, readout.arcs))
-
-
-def _from_version_1(record: dict[str, Any]) -> dict[str, Any]:
-    """Its arrays stay as they are: they have no labels, and maps that need no scaling."""
-    settings = record["settings"]
-    return record | {
-        "format_version": FORMAT_VERSION,
-        "settings": settings | {"temperature": 1.0, "teacher_layers": settings["layers"]},
-        "decoder": {"@probe_decoders": "rooted_eisner", "final_punctuation": True},
-    }
