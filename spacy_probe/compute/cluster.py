@@ -2,6 +2,7 @@
 
 import logging
 import math
+import sys
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
@@ -74,6 +75,7 @@ class RayExecutor:
         except ImportError:
             raise ProbeError("Ray is missing. Install this package with its `ray` extra.") from None
         if not ray.is_initialized():
+            _keep_off_standard_output(ray)
             try:
                 ray.init(
                     self.address or "local", include_dashboard=False, logging_level=logging.ERROR
@@ -98,6 +100,13 @@ class RayExecutor:
             kind = "GPUs" if on_gpu else "CPUs"
             raise ProbeError(f"Ray has {places(1)} {kind}, too few for {workers} workers.")
         return workers, max(n for n in range(1, widest + 1) if places(n) >= workers)
+
+
+def _keep_off_standard_output(ray: Any) -> None:
+    """Ray prints news of the cluster there, at any time, which would land among a parse's trees."""
+    printing = ray._private.worker
+    if show := getattr(printing, "print_worker_logs", None):
+        printing.print_worker_logs = lambda news, _, *rest: show(news, sys.stderr, *rest)
 
 
 class _Pool:

@@ -46,7 +46,7 @@ def test_ray_gives_the_same_run_and_fills_the_drivers_cache(run, tiny_folder, tm
     assert (on_ray.record["reused_sentences"], again.record["reused_sentences"]) == (0, 40)
 
 
-def test_a_killed_worker_is_replaced_by_one_that_stays_for_the_stream(encoder, tmp_path):
+def test_a_killed_worker_is_replaced_by_one_that_stays_for_the_stream(encoder, tmp_path, capfd):
     @dataclass(frozen=True)
     class DiesOnce(sp.SimpleMethod):
         marker: str
@@ -65,6 +65,8 @@ def test_a_killed_worker_is_replaced_by_one_that_stays_for_the_stream(encoder, t
     assert [len(impact.matrix) for impact in chunks[0]] == [2, 3, 4, 5, 6]
     (process,) = {impact.matrix.max() for impacts in chunks for impact in impacts}
     assert process not in (0, os.getpid())
+    said = capfd.readouterr()
+    assert "died" in said.err and not said.out  # where a parse may be writing
 
 
 def test_the_workers_judge_the_precision_not_the_driver(encoder):

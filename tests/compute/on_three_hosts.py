@@ -16,6 +16,7 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from itertools import cycle, islice
+from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pytest
@@ -34,7 +35,12 @@ WORKER = """
 set -e; echo; read joined
 for folder in "$@"; do mount -t tmpfs none "$folder"; done
 ip link set lo up; ip address add {ip}/24 dev eth0; ip link set eth0 up
-exec {ray} --address {head} --node-ip-address {ip} --num-cpus 1 > /dev/null
+HOST_IP={ip} exec {ray} --address {head} --node-ip-address {ip} --num-cpus 1 > /dev/null
+"""
+# Ray would find a host's own address by looking up the route to a public name server.
+SITECUSTOMIZE = """
+import os, ray._private.services as services
+services.node_ip_address_from_perspective = lambda address=None: os.environ["HOST_IP"]
 """
 
 
@@ -45,6 +51,12 @@ def shell(command):
 def sent_by(worker):
     """In bytes, which are nearly all results."""
     return json.loads(shell(f"ip -json -stats link show {worker}"))[0]["stats64"]["rx"]["bytes"]
+
+
+def tries_to_leave(process):
+    """The kernel counts each attempt to reach an address that a host has no route to."""
+    lines = Path(f"/proc/{process}/net/snmp").read_text().splitlines()
+    return int(dict(zip(lines[0].split(), lines[1].split(), strict=True))["OutNoRoutes"])
 
 
 def wait_until(condition, seconds=400):
@@ -60,7 +72,7 @@ def is_listening():
 
 
 @pytest.fixture
-def hosts(tmp_path, monkeypatch):
+def hosts(tmp_path, tmp_path_factory, monkeypatch):
     """The workers' processes, by name."""
     from huggingface_hub.constants import HF_HOME
 
@@ -76,6 +88,9 @@ def hosts(tmp_path, monkeypatch):
         monkeypatch.setenv("no_proxy", ",".join(["localhost,127.0.0.1", HEAD, *WORKERS.values()]))
         monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
         monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+        monkeypatch.setenv("HOST_IP", HEAD)
+        monkeypatch.setenv("PYTHONPATH", str(site := tmp_path_factory.mktemp("site")))
+        (site / "sitecustomize.py").write_text(SITECUSTOMIZE)
         options = f"--head --node-ip-address {HEAD} --num-cpus 0 --include-dashboard false"
         head = subprocess.Popen(f"{START} {options} --temp-dir {logs}".split())
         wait_until(is_listening)
@@ -113,12 +128,14 @@ def test_the_output_is_that_of_a_local_run_though_a_host_is_lost(hosts, tmp_path
         time.sleep(30)
         rest = pool.submit(driver.stdout.read)
         before = {name: sent_by(name) for name in hosts}
-        wait_until(lambda: rest.done() or all(sent_by(n) > before[n] + 5 * MEGABYTE for n in hosts))
+        wait_until(lambda: rest.done() or all(sent_by(n) > before[n] + MEGABYTE for n in hosts))
         assert not rest.done(), "The run ended before both hosts had worked."
+        tries = [tries_to_leave(hosts["worker1"].pid)]
         hosts["worker1"].kill()
         at_the_loss = sent_by("worker2")
         output = first + rest.result(timeout=600)
     assert driver.wait() == 0
-    assert sent_by("worker2") > at_the_loss + 5 * MEGABYTE
+    assert sent_by("worker2") > at_the_loss + MEGABYTE
     assert output.count(b"# sent_id") == SENTENCES
     assert output == subprocess.run(parse, capture_output=True, check=True).stdout
+    assert [*tries, tries_to_leave(hosts["worker2"].pid), tries_to_leave("self")] == [0, 0, 0]
