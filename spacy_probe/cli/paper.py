@@ -15,11 +15,12 @@ def paper(
     *,
     output: Annotated[Path, Option("--output", "-o", help="A folder for the tables and figures.")],
     metric: Annotated[
-        list[str] | None, Option(help="uas, uuas, ned or root; repeatable. Default: uas and uuas.")
+        list[str] | None,
+        Option(help="Repeatable. Default: uas, uuas, and las and upos if any. Also ned and root."),
     ] = None,
 ) -> None:
     """Write compact tables (LaTeX, Markdown, CSV) and curves by depth (PDF, SVG)."""
-    from ..studies.paper import USUAL_METRICS, write_paper
+    from ..studies.paper import write_paper
 
-    for name in write_paper(results, output, metric or USUAL_METRICS):
+    for name in write_paper(results, output, metric):
         print(printable(str(output / name)))

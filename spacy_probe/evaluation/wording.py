@@ -84,6 +84,11 @@ def in_order(metrics: Iterable[str]) -> list[str]:
     return sorted(metrics, key=[*METRIC_NAMES].index)
 
 
+def main_metrics(metrics: Iterable[str]) -> list[str]:
+    """Those of them that a short table shows."""
+    return in_order({*metrics} - {"ned", "root"})
+
+
 def supervision_text(supervision: Supervision) -> str:
     return f"Supervision: {supervision.level}. {supervision.text}"
 

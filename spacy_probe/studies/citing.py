@@ -9,7 +9,8 @@ from ..common.supervision import Supervision
 from ..config.layering import shipped
 from ..evaluation import wording
 from ..evaluation.identity import Identity
-from ..evaluation.results import Names, Result, best_of_each, grouped, metrics_of
+from ..evaluation.results import Names, Result, best_of_each, grouped, last_step, metrics_of
+from ..evaluation.results.notes import supervision_notes
 
 METHODS, REFERENCES = CITING_FILES = ("methods.md", "references.bib")
 
@@ -112,7 +113,7 @@ def probe_claims(record: Mapping[str, Any], supervision: Supervision) -> list[Cl
 
 def result_claims(results: Sequence[Result]) -> list[Claim]:
     """How these results were made, on what, and how they were scored."""
-    names, best = Names(results), best_of_each(results, "uuas") or results
+    names, best = Names(results), best_of_each(last_step(results), "uuas") or results
     models = [result for result in best if not result.system.control]
     claims = []
     for recipe, own in grouped(models, names.recipe).items():
@@ -124,8 +125,7 @@ def result_claims(results: Sequence[Result]) -> list[Claim]:
         else:
             claims.append(Claim(f"We took the dependency trees in {sources}."))
         claims += (_PARTS[part] for part in system.parts if part in _PARTS)
-        texts = dict.fromkeys(result.system.supervision.text for result in own)
-        claims.append(Claim(f'Supervision of "{recipe}": {" ".join(texts)}'))
+    claims += map(Claim, supervision_notes(models, names))
     if any(result.picked_on_test for result in models):
         claims.append(Claim("The best layer or head was picked on the sentences that score it."))
     return claims + _scoring_claims(results, names)

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import product
 
 import pandas as pd
@@ -5,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from spacy_probe.drawing.fonts import families_for
+from spacy_probe.evaluation.results import from_frame
 from spacy_probe.report import charts, sweep_html, sweep_summary
 
 
@@ -12,6 +14,8 @@ def row(model, method, layer, uuas, **more):
     scores = {"uas": uuas - 0.1, "uuas": uuas, "ned": uuas + 0.1}
     return {
         "treebank": "/home/ann/data/test.conllu",
+        "sentences": 100,
+        "treebank_sentences": 1000,
         "model": f"/home/ann/{model}",
         "method": method,
         "layer": layer,
@@ -54,22 +58,34 @@ def training():
         for step in (1, 30, 1000)
     ]
     table = pd.DataFrame(rows).astype(dict.fromkeys(["layer", "head", "step"], "Int64"))
-    relations = pd.DataFrame({"relation": ["det", "obj"], "words": [70, 30]})
-    return table, table.merge(relations, how="cross")
+    relations = {"det": (70, 0.5), "obj": (30, 0.2)}
+    return [replace(result, relations=relations) for result in from_frame(table)]
+
+
+def on_dev():
+    """Layer 3 was chosen. `b` is twice as deep, and the controls' order is not their models'."""
+    rows = layered(kind="model") + [row("b/final", "saliency", 6, 0.2, kind="model")]
+    for model, score in (("a", 0.55), ("b", 0.15)):
+        control = {"kind": "control", "control_of": "saliency"}
+        rows.append(row(f"{model}/final", f"saliency: only {model}", None, score, **control))
+    table = pd.DataFrame(rows)
+    return from_frame(table.assign(chosen_on=table["layer"].map({3: "dev.conllu"})))
 
 
 @pytest.fixture(scope="module")
 def pages(tmp_path_factory):
     folder = tmp_path_factory.mktemp("sweeps")
-    (folder / "layers.html").write_text(sweep_html(pd.DataFrame(layered())))
-    (folder / "training.html").write_text(sweep_html(*training()))
+    (folder / "layers.html").write_text(sweep_html(from_frame(pd.DataFrame(layered()))))
+    (folder / "training.html").write_text(sweep_html(training()))
+    (folder / "dev.html").write_text(sweep_html(on_dev()))
     return folder
 
 
 def test_the_answer_comes_first(visit, pages, width, sticking_out):
     page = visit((pages / "layers.html").as_uri(), width=width)
     expect(page.locator(".answer")).to_have_text(
-        'On test.conllu, the highest UUAS is 60.0%, from "b/final, saliency" at layer 1.'
+        "On 100 of 1,000 sentences of test.conllu, the highest UUAS is 60.0%, from"
+        ' "b/final, saliency" at layer 1.'
         " Against that, the best baseline has 30.0%."
     )
     rows = page.locator(".ranking tbody tr")
@@ -79,7 +95,8 @@ def test_the_answer_comes_first(visit, pages, width, sticking_out):
         [text for text in svg.locator("text").all_text_contents() if "%" in text]
         for svg in page.locator(".layers svg").all()
     ]
-    assert {"0.0", "1.0"} <= {*page.locator(".layers text").all_text_contents()}
+    assert {"layer", "0", "3"} <= {*page.locator(".layers text").all_text_contents()}
+    expect(rows.first).to_contain_text("Decoder: eisner. Supervision: none.")
     assert len(ticks) == 2 and ticks[0] == ticks[1] != []
     assert sticking_out(page) == [] and "/home" not in page.content()
 
@@ -95,6 +112,27 @@ def test_steps_relations_heads_and_controls(visit, pages, width, sticking_out):
     assert page.locator(".grid td[title]").all_inner_texts() == ["43", "44", "45", "45", "46", "47"]
     expect(page.locator(".grid .best")).to_have_text("47")
     assert sticking_out(page) == []
+
+
+def test_a_dev_treebank_and_models_of_different_depths(visit, pages, width, sticking_out):
+    page = visit((pages / "dev.html").as_uri(), width=width)
+    expect(page.locator(".answer")).to_contain_text('50.0%, from "b/final, saliency" at layer 3.')
+    expect(page.locator(".ranking tbody tr").first).to_contain_text("layer 3chosen on dev.conllu")
+    expect(page.locator(".ranking .supervision")).to_contain_text("tuned. Its layer or head was")
+    expect(page.locator(".layers svg").first).to_contain_text("relative depth")
+    assert sticking_out(page) == []
+
+
+@pytest.mark.parametrize("card", [".ranking", ".everything"])
+def test_controls_stay_under_their_model_however_a_table_is_sorted(visit, pages, card):
+    page, orders = visit((pages / "dev.html").as_uri()), []
+    for _ in range(2):
+        page.locator(card).get_by_text("UAS", exact=True).first.click()
+        orders.append(names := page.locator(f"{card} tbody td:first-child").all_inner_texts())
+        for model in "ab":
+            (at,) = (at for at, name in enumerate(names) if f"only {model}" in name)
+            assert at and names[at - 1].startswith(f"{model}/final, saliency\n")
+    assert orders[0] != orders[1]
 
 
 def test_a_layer_chosen_on_dev_is_reported_though_another_scores_higher():

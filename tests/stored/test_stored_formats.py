@@ -1,12 +1,17 @@
 """Files that each format version wrote, from a toy model. Add folders here; never rewrite one."""
 
+import re
+import shutil
 from pathlib import Path
 
+import pandas as pd
 import pytest
 import spacy
+from helpers import ROOT, SAMPLE
 from spacy.tokens import DocBin
 
 import spacy_probe as sp
+from spacy_probe.studies.paper.sources import gathered
 
 V1, V2 = (Path(__file__).parent / version for version in ("v1", "v2"))
 HEADS, IMPACT = [0, 5, 1, 2, 2, 0], pytest.approx(0.6303158, rel=1e-4)
@@ -44,3 +49,42 @@ def test_run():
     assert (run.heads[0].tolist(), run.impacts[0].matrix[0, 1]) == ([0, 6, 2, 3, 3, 1], IMPACT)
     assert sp.scores(run).loc[0, "uas"] == pytest.approx(1 / 6)
     assert run.supervision.level == "none"
+
+
+def test_a_run_of_version_1_gets_its_supervision_from_its_settings(tmp_path):
+    run = sp.load_run(V1 / "run-best")
+    assert run.supervision.level == "tuned" and [*run.controls] == ["priors, no model"]
+    folder = shutil.copytree(V1 / "run-best", tmp_path / "run")
+    sp.save_run(run, folder)
+    assert sp.load_run(folder).supervision == run.supervision
+
+
+def test_a_sweep_of_version_1_opens_whole_and_joins_a_run(monkeypatch):
+    monkeypatch.chdir(ROOT)  # where its treebank is
+    table = pd.read_csv(V1 / "sweep/sweep.csv")
+    results = gathered(V1 / "sweep")
+    assert [result.scores["uas"].value for result in results] == table["uas"].tolist()
+    assert [result.system.kind for result in results] == table["kind"].tolist()
+    chosen = [one.system for one in results if one.chosen_on and not one.system.control]
+    levels = {system.method.before: system.supervision.level for system in chosen}
+    assert levels == {
+        "attention": "tuned",  # its layer was chosen on dev
+        "best": "tuned",
+        "wu-2020": "oracle",
+        "self-trained": "tuned",
+        "supervised (fitted to gold trees)": "fitted",
+    }
+    assert [result.system.layer for result in results[:2]] == [1, 2]
+    alone = sp.paper_table(V1 / "sweep", format="md")
+    assert sp.paper_table([V1 / "sweep", V1 / "run-best"], format="csv").count("\n") == 2
+    assert "3 of 40 sentences" in alone and "L-1" not in alone
+    released = (V1 / "sweep/paper/uas-by-method.md").read_text().splitlines()[2]
+    assert all(cell in alone for cell in re.findall(r"[\d.]+\** \([\d., ]+\)", released))
+
+
+def test_new_results_replace_a_sweep_and_a_paper_folder_of_version_1(tiny_folder, tmp_path):
+    folder = shutil.copytree(V1 / "sweep", tmp_path / "sweep")
+    keys = {"treebanks": [SAMPLE], "models": [tiny_folder], "methods": ["distance"], "limit": 2}
+    sp.sweep(keys, folder)
+    assert not (folder / "dev.csv").exists() and not (folder / "paper/uas-by-depth.svg").exists()
+    assert "distance" in (folder / "paper/uas-by-method.md").read_text()

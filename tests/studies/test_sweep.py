@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import pandas as pd
 import pytest
@@ -55,6 +56,7 @@ def test_a_sweep_is_checked_whole_before_it_starts(tiny_folder, tmp_path):
         ({"dev": [SAMPLE]}, "dev treebank of itself"),
         ({"revisions": ["main"]}, "does not tell its training step"),
         ({"revisions": ["step1", "step2"], "steps": [1]}, "needs 2 whole numbers"),
+        ({"revisions": ["step1"], "models": [SAMPLE.parent]}, "folder, which has no revisions"),
         ({"checkpoints": ["absent-*"]}, "no checkpoint folder"),
     ],
 )
@@ -92,6 +94,7 @@ def test_a_head_is_chosen_on_dev_and_reported_on_test(tiny_folder, tmp_path):
     on_dev = sp.sweep(keys | {"treebanks": [dev]})
     (chosen,) = table.index[table["chosen_on"] == "dev.conllu"]
     assert chosen == on_dev["uuas"].idxmax()
+    assert table["supervision"].tolist() == ["tuned" if n == chosen else "none" for n in range(6)]
     block = {"@probe_methods": "attention", "layer": 2, "head": 1}
     assert table["uuas"][4] == alone("uuas", test, model=tiny_folder, method=block)
 
@@ -134,3 +137,33 @@ def test_a_sweep_takes_ones_own_code(cli, tiny_folder, tmp_path, monkeypatch):
     cli("sweep", config, "--code", tmp_path / "own.py", "--output", tmp_path / "out")
     (row,) = pd.read_csv(tmp_path / "out/sweep.csv").itertuples()
     assert (row.decoder, row.uas) == ("chain", pytest.approx(row.baseline_uas))
+
+
+def test_test_sentences_under_another_name_are_no_dev_treebank(tiny_folder, tmp_path):
+    dev, test = tmp_path / "dev.conllu", tmp_path / "test.conllu"
+    keys = {"treebanks": [test], "dev": [dev], "models": [tiny_folder], "methods": ["distance"]}
+    test.write_text(to_conllu(SENTENCES[:20]))
+    dev.write_text(to_conllu(replace(one, comments=()) for one in reversed(SENTENCES[10:])))
+    with pytest.raises(sp.ProbeError, match="holds 10 of the sentences of"):
+        sp.sweep(keys)
+    dev.write_text(to_conllu(SENTENCES[19:]))  # one shared sentence is only left out
+    sp.sweep(keys, tmp_path / "out")
+    assert pd.read_csv(tmp_path / "out/dev.csv")["sentences"].tolist() == [20]
+
+    # A second sweep into that folder leaves nothing of the first, and loses nothing of the user's.
+    (tmp_path / "out/paper/uas-by-method.md").unlink()
+    sp.write_paper(tmp_path / "out", tmp_path / "out/paper", ["ned"])
+    sp.sweep(keys | {"dev": []}, tmp_path / "out")
+    assert not [*tmp_path.glob("out/dev.csv"), *tmp_path.glob("out/paper/ned-*")]
+    (tmp_path / "out/dev.csv").write_text("mine")
+    sp.sweep(keys | {"dev": []}, tmp_path / "out")
+    with pytest.raises(sp.ProbeError, match="dev.csv is no part of the results"):
+        sp.sweep(keys, tmp_path / "out")
+    assert (tmp_path / "out/dev.csv").read_text() == "mine"
+
+
+def test_a_methods_own_layer_stands_unless_the_sweep_has_layers(tiny_folder):
+    block = {"@probe_methods": "attention", "layer": 2}
+    keys = {"treebanks": [SAMPLE], "models": [tiny_folder], "methods": [block], "limit": 2}
+    assert sp.sweep(keys)["layer"].tolist() == [2]
+    assert sp.sweep(keys | {"layers": "all"})["layer"].tolist() == [1, 2]

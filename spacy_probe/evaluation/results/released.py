@@ -2,7 +2,9 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from ... import registry
@@ -15,11 +17,13 @@ from ..identity import with_choice
 from ..run import gold_sentences
 from ..scoring import Scoring
 from ..wording import without_folders
-from .row import Data
+from .row import Data, Result
 
 Row = dict[str, Any]  # without its empty cells
 
-UNKNOWN_METHOD = "?"  # how the id of a method starts if its settings are not on record
+_TODAY = {"model_id", "method_id", "data_id", "supervision", "supervision_text"}
+_LABELS = ("treebank", "model", "method", "decoder", "step", "layer", "head")
+_UNKNOWN = "?"  # how the id of a method starts if its settings are not on record
 _PROTOCOL_PARTS = {
     "best": ["priors", "consensus"],
     "best-model-only": ["consensus"],
@@ -32,16 +36,32 @@ _FROM_ZERO = ("saliency", "gradient_x_input")  # their last layer is the model's
 
 def upgraded(rows: Sequence[Row], record: Mapping[str, Any]) -> Iterator[Row]:
     """The rows with the columns of today's version. `record` is `sweep.json`, or empty."""
-    old = [row for row in rows if "method_id" not in row]
+    old, met = [row for row in rows if not row.keys() >= _TODAY], Counter[Any]()
     data = {path: _data(path, record) for path in {row["treebank"] for row in old}}
     models = {name: _model(name, old, record) for name in {row["model"] for row in old}}
     for row in rows:
-        if "method_id" not in row:
+        if not row.keys() >= _TODAY:
+            met[labels := tuple(map(row.get, _LABELS))] += 1
             unknown = {"data_id": f"{row['treebank']} {row.get('sentences')}"}
             row = row | unknown | data[row["treebank"]] | models[row["model"]] | _method(row)
+            if met[labels] > 1:  # two probes whose folders have the same name
+                row["method_id"] += f" {met[labels]}"
             if row.get("layer", 0) < 0 and row["layers"]:
                 row["layer"] += row["layers"] + (row["parts"].split()[0] not in _FROM_ZERO)
         yield row
+
+
+def with_known_methods(results: Sequence[Result]) -> Iterator[Result]:
+    """A method that has only a label is the one of that name in a newer result of its model."""
+    known = {
+        (one.model, _UNKNOWN + one.method.before + one.method.after): one.method
+        for one in (result.system for result in results)
+        if not one.method.id.startswith(_UNKNOWN)
+    }
+    for result in results:
+        system = result.system
+        method = known.get((system.model, system.method.id), system.method)
+        yield replace(result, system=replace(system, method=method))
 
 
 def _data(path: str, record: Mapping[str, Any]) -> Row:
@@ -91,7 +111,7 @@ def _method(row: Row) -> Row:
         "method": method,
         "control_of": method,
         "control": label[len(method) :].removeprefix(": "),
-        "method_id": UNKNOWN_METHOD + method,
+        "method_id": _UNKNOWN + method,
         "parts": " ".join([*parts, *re.findall(r"^\w+", row["decoder"])]),
         "supervision": supervision.level,
         "supervision_text": supervision.text,

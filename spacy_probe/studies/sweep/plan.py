@@ -8,12 +8,11 @@ from glob import glob
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..config.labels import model_options
-from ..config.layering import Section, merge
-from ..errors import ProbeError, require_choice, require_positive
-from ..evaluation.scoring import METRICS
+from ...config.layering import Section, merge
+from ...errors import ProbeError, require_choice, require_positive
+from ...evaluation.scoring import METRICS
+from ...evaluation.scoring.metrics import LABEL_METRICS
 
-SWEEP_VERSION = 1  # of the format of a sweep's folder
 _LISTS = (
     "treebanks dev models revisions checkpoints steps methods protocols fitted decoders"
     " self_train gold_train layers heads"
@@ -27,12 +26,6 @@ class Subject(NamedTuple):
     settings: Section  # without a name: the default of the language or protocol
     step: int | None = None  # its training step, if it is one of a series
     series: str | None = None  # the name that the folders of a series share
-
-    def label(self, model: Section) -> str:
-        """`model` is the settings with defaults filled in. A series has one label for all steps."""
-        varied = ("revision",) if self.step is not None else ()
-        options = {key: value for key, value in self.settings.items() if key not in varied}
-        return (self.series or model["name"]) + model_options(options)
 
 
 @dataclass(frozen=True)
@@ -52,7 +45,7 @@ class Plan:
     self_train: Any = ()
     gold_train: Any = ()
     train_words: int = 100_000
-    layers: Any = "all"
+    layers: Any = None
     heads: Any = ()
     decoders: Any = ("eisner",)
     random_weights: bool = False
@@ -63,12 +56,12 @@ class Plan:
     def __post_init__(self) -> None:
         for name in _LISTS.split():
             value = getattr(self, name)
-            if value == "all" and name in ("layers", "heads"):
+            if (name, value) in (("layers", "all"), ("layers", None), ("heads", "all")):
                 continue
             needed = name in ("treebanks", "decoders", "layers")
             if not isinstance(value, list | tuple) or (needed and not value):
                 raise ProbeError(f"sweep.{name} must be a list with at least one entry.")
-        require_choice("sweep.choose_by", self.choose_by, METRICS)
+        require_choice("sweep.choose_by", self.choose_by, (*METRICS, *LABEL_METRICS))
         require_positive("sweep.train_words", self.train_words)
         if not isinstance(self.random_weights, bool):
             raise ProbeError("sweep.random_weights must be true or false.")
@@ -89,6 +82,11 @@ class Plan:
         if not all(isinstance(model, Mapping) for model in models):
             raise ProbeError(f"sweep.models takes names and blocks, not {self.models!r}.")
         if self.revisions:
+            if folders := [m["name"] for m in models if "name" in m and Path(m["name"]).is_dir()]:
+                raise ProbeError(
+                    f"{folders[0]} is a folder, which has no revisions. List a folder for each step"
+                    " in sweep.checkpoints."
+                )
             steps = self._with_steps([*map(str, self.revisions)])
             return [Subject(m | {"revision": name}, step) for m in models for step, name in steps]
         folders = [folder for pattern in self.checkpoints for folder in _folders(str(pattern))]
