@@ -1,10 +1,14 @@
 """`parse`: sentences in, and the same sentences under a probe's trees out, a chunk at a time."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from typing import cast
 
+import numpy as np
+
+from ..common.impact import Impact
 from ..common.supervision import Supervision
 from ..config.supervision import supervision_of
-from ..decoders import arc_probabilities, chosen
+from ..decoders import arc_probabilities_many, chosen
 from ..probe import Probe
 from ..treebank import Sentence, with_parse
 from ..treebank.writer import is_finished
@@ -39,16 +43,16 @@ def _parsed(
     """The same sentences under the probe's trees, which say what supervision went into them."""
     texts = [sentence.written for sentence in sentences]
     parses = probe.parse(texts, [f"{sentence.id} at {sentence.place()}" for sentence in sentences])
-    results = zip(sentences, texts, parses, probe.has_seen(texts).tolist(), strict=True)
-    parsed = []
-    for sentence, text, parse, seen in results:
-        sure = None
-        if confidence and parse.impact is not None:
-            sure = chosen(
-                arc_probabilities(probe.settings.decoder, parse.impact, text), parse.heads
-            )
-        parsed.append(with_parse(sentence, parse, supervision, seen=seen, confidence=sure))
-    return parsed
+    confidences: list[np.ndarray | None] = [None] * len(parses)
+    if confidence:
+        impacts = [cast(Impact, parse.impact) for parse in parses]
+        matrices = arc_probabilities_many(probe.settings.decoder, impacts, texts)
+        confidences = [*map(chosen, matrices, (parse.heads for parse in parses))]
+    results = zip(sentences, parses, probe.has_seen(texts).tolist(), confidences, strict=True)
+    return [
+        with_parse(sentence, parse, supervision, seen=seen, confidence=sure)
+        for sentence, parse, seen, sure in results
+    ]
 
 
 def _chunks(sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:
