@@ -56,3 +56,12 @@ def test_version_3():
     table = sp.arcs(doc)
     assert table["gold_upos"].tolist() == ["PROPN", "VERB", "PUNCT"]
     assert set(table["probe"]) == {"probe"}
+
+
+def test_a_component_of_version_3_with_a_supervised_probe():
+    nlp = spacy.blank("xx")
+    nlp.add_pipe("saliency_parser").from_disk(Path(__file__).parent / "v3" / "component")
+    doc = nlp("My neighbour grows purple carrots.")
+    assert [token.dep_ for token in doc] == ["case", "nsubj", "ROOT", "nsubj", "nsubj", "case"]
+    assert [token.pos_ for token in doc] == ["DET", "NOUN", "NOUN", "NOUN", "PUNCT", "NOUN"]
+    assert "en_toy.conllu" in doc._.probes["saliency_parser"].supervision.text
