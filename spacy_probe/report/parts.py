@@ -26,9 +26,6 @@ class TableRow(NamedTuple):
     follows: bool = False  # it stays under the row before it, however the table is sorted
 
 
-Cell, Row = TableCell, TableRow
-
-
 class Table(NamedTuple):
     header: Sequence[TableCell]
     rows: Sequence[TableRow]
