@@ -52,12 +52,21 @@ def compare(
     if table is None and table_format == "text":
         print("\n\n".join(_in_words(*pair) for pair in pairs))
     else:
-        rows = pd.concat(tables[table or "scores"](*pair) for pair in pairs)
-        print(format_table(rows, table_format), end="")
+        rows = pd.concat(
+            tables[table or "scores"](first, second).assign(
+                supervision=first.supervision.level, against_supervision=second.supervision.level
+            )
+            for first, second in pairs
+        )
+        print(format_table(rows, table_format, [*map(_supervision, loaded)]), end="")
     if output:
         from ..report import write_report
 
         write_report(loaded, output)
+
+
+def _supervision(run: "Run") -> str:
+    return f'Supervision of "{run.label}": {run.supervision.level}. {run.supervision.text}'
 
 
 def _in_words(first: "Run", second: "Run") -> str:
@@ -73,9 +82,9 @@ def _in_words(first: "Run", second: "Run") -> str:
     changed = relations[relations["p_holm"] < SIGNIFICANT]
     lines = [
         *comparison_verdicts(tests),
+        *(_supervision(run) for run in (first, second)),
+        *(f'"{run.label}": {warning}' for run in (first, second) for warning in run.warnings),
         f"They agree with each other on {', '.join(shares)}.",
-        "",
-        *format_table(tests.drop(columns=["system", "against"]), "text").splitlines(),
         "",
         f"UAS differs on {len(changed)} of {len(relations)} relations, by Holm's correction.",
     ]

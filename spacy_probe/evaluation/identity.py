@@ -32,9 +32,7 @@ class Identity:
     layer: int | None = None
     head: int | None = None
     layers: int | None = field(default=None, compare=False)  # how many the model has
-    parts: tuple[str, ...] = field(
-        default=(), compare=False
-    )  # the methods and the decoder, to cite
+    parts: tuple[str, ...] = field(default=(), compare=False)  # registered names, to cite
     label: str = field(default="", compare=False)  # its name where it stands alone
 
     @classmethod
@@ -68,9 +66,21 @@ class Identity:
         """One of this system's controls, which has a `layer` only if it depends on one."""
         return replace(self, control=name, layer=layer, head=None if layer is None else self.head)
 
+    def chosen_on(self, treebank: str) -> Self:
+        """As the winner among layers or heads. To choose one against gold trees is to tune it."""
+        choice = f"Its layer or head was chosen against the gold trees of {treebank}."
+        if self.supervision.level == Level.NONE:
+            return replace(self, supervision=Supervision(Level.TUNED, choice))
+        text = f"{self.supervision.text} {choice}"
+        return replace(self, supervision=replace(self.supervision, text=text))
+
     @property
     def kind(self) -> str:
         return "control" if self.control else "model"
+
+    @property
+    def given_root(self) -> bool:
+        return self.supervision.level == Level.ORACLE
 
     @property
     def reads_gold(self) -> bool:
@@ -80,14 +90,6 @@ class Identity:
     def depth(self) -> float | None:
         """The layer as a share of the model's layers."""
         return self.layer / self.layers if self.layer is not None and self.layers else None
-
-
-def with_choice(supervision: Supervision, dev: str) -> Supervision:
-    """To choose a layer or a head on a dev treebank is to tune it."""
-    choice = f"Its layer or head was chosen against the gold trees of {dev}."
-    if supervision.level == Level.NONE:
-        return Supervision(Level.TUNED, choice)
-    return replace(supervision, text=f"{supervision.text} {choice}")
 
 
 def display_names(

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from ..common.parse import Parse
 from ..common.supervision import Level, Supervision
+from ..config.tuning import tuning_files
 from ..treebank import Sentence
 from ..treebank.writer import stated_parse, stated_supervision
 from .run import UNSTATED
@@ -22,4 +23,9 @@ def predicted_supervision(sentences: Sequence[Sentence]) -> Supervision:
     """The highest level that any sentence states, with each different text."""
     stated = dict.fromkeys(stated_supervision(sentence) or UNSTATED for sentence in sentences)
     level = Level.highest(one.level for one in stated)
-    return Supervision(level, " ".join(one.text for one in stated))
+    text = " ".join(one.text for one in stated)
+    if level == Level.TUNED and (met := tuning_files([one.words for one in sentences])):
+        # `parse` could not know what its output would be scored on.
+        text += f" Some of this package's settings were tuned on {', '.join(sorted(met))}, which"
+        text += " these sentences come from."
+    return Supervision(level, text)

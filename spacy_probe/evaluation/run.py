@@ -48,9 +48,6 @@ class Run:
     controls: dict[str, list[Parse]] = field(default_factory=dict, repr=False)
     record: dict[str, Any] = field(default_factory=dict, repr=False)
 
-    def __post_init__(self) -> None:  # TRANSITIONAL: until tests/helpers.py passes Parses
-        self.parses = [one if isinstance(one, Parse) else Parse(one) for one in self.parses]
-
     @cached_property
     def gold(self) -> Gold:
         return Gold(self.sentences)

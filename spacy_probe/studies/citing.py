@@ -119,15 +119,14 @@ def result_claims(results: Sequence[Result]) -> list[Claim]:
     for recipe, own in grouped(models, names.recipe).items():
         sources, system = _listed(map(names.model, own)), own[0].system
         if system.decoder:
-            layer = "" if len(best) < len(results) or len(own) > 1 else wording.place(system)
+            places = {wording.place(one.system) for one in own}
+            layer = places.pop() if len(places) == 1 else ""
             made = f'We induced dependency trees from {sources} with the method "{recipe}"'
             claims.append(Claim(made + f" at {layer}" * bool(layer) + "."))
         else:
             claims.append(Claim(f"We took the dependency trees in {sources}."))
         claims += (_PARTS[part] for part in system.parts if part in _PARTS)
     claims += map(Claim, supervision_notes(models, names))
-    if any(result.picked_on_test for result in models):
-        claims.append(Claim("The best layer or head was picked on the sentences that score it."))
     return claims + _scoring_claims(results, names)
 
 

@@ -27,8 +27,8 @@ def run_with(heads, gold=None, controls=(), **options):
 def test_the_answer_comes_first_and_once():
     text = terminal_summary(run_with(GOLD, controls={"weak": CHAIN, "strong": [3, 1, 0, 3, 4]}))
     assert text.splitlines()[:2] == [
-        'The model scores 100.0 UAS. In UAS, it beats the best baseline "random tree" (26.0) by 74.0'
-        ' points, and beats its strongest control "strong" (60.0) by 40.0 points.',
+        'The model scores 100.0 UAS. In UAS, it beats the best baseline "random tree" (26.0) by'
+        ' 74.0 points, and beats its strongest control "strong" (60.0) by 40.0 points.',
         "Supervision: tuned. Seven weights were tuned.",
     ]
     assert text.count("beats") == 2 and "Unlabelled" not in text and "LAS" not in text

@@ -2,7 +2,6 @@
 
 import shutil
 
-import pandas as pd
 import pytest
 from helpers import SAMPLE
 
@@ -22,9 +21,9 @@ def test_probes_in_folders_of_one_name_keep_their_own_rows_and_controls(fitted, 
     assert names[0] in lines[0] and names[1] in lines[4]
 
 
-def test_a_supervised_probe_has_a_curve_with_las_and_upos(text, tiny_folder, tmp_path):
+def test_a_supervised_probe_has_a_curve_with_las_and_upos(text, tiny_folder):
     keys = {"treebanks": [SAMPLE], "models": [tiny_folder], "gold_train": [text], "limit": 10}
-    table = sp.sweep(keys | {"layers": "all"}, tmp_path)
+    table = sp.sweep(keys | {"layers": "all"})
     assert table[["layer", "control"]].astype(object).fillna("").values.tolist() == [
         [1, ""],
         [2, ""],
@@ -35,11 +34,10 @@ def test_a_supervised_probe_has_a_curve_with_las_and_upos(text, tiny_folder, tmp
         alone = sp.scores(sp.evaluate(SAMPLE, fitted=probe.weights, limit=10))
         metrics = ["uas", "las", "upos"]
         assert table.loc[layer - 1, metrics].tolist() == alone.loc[0, metrics].tolist()
-    assert "LAS" in sweep_summary(table) and "LAS" in (tmp_path / "report.html").read_text()
-    (curve, *_) = sp.paper_figure(tmp_path, "las").draw().axes[0].lines
+    assert "LAS" in sweep_summary(table)
+    (curve, *_) = sp.paper_figure(table, "las").draw().axes[0].lines
     assert curve.get_ydata() == pytest.approx(table["las"][:2].tolist())
-    assert "best baseline" not in pd.read_csv(tmp_path / "paper/las-by-method.csv")
-    assert "hewitt-manning-2019" in (tmp_path / "references.bib").read_text()
+    assert "best baseline" not in sp.paper_table(table, "las")
 
 
 def test_self_trained_layers_share_one_teacher(quick_fit, text, tiny_folder):

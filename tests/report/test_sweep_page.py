@@ -69,6 +69,7 @@ def on_dev():
         control = {"kind": "control", "control_of": "saliency"}
         rows.append(row(f"{model}/final", f"saliency: only {model}", None, score, **control))
     table = pd.DataFrame(rows)
+    table["las"] = (table["uas"] - 0.01).where(table["model"].str.endswith("b/final"))
     return from_frame(table.assign(chosen_on=table["layer"].map({3: "dev.conllu"})))
 
 
@@ -86,7 +87,7 @@ def test_the_answer_comes_first(visit, pages, width, sticking_out):
     expect(page.locator(".answer")).to_have_text(
         "On 100 of 1,000 sentences of test.conllu, the highest UUAS is 60.0%, from"
         ' "b/final, saliency" at layer 1.'
-        " Against that, the best baseline has 30.0%."
+        " Against that, the best baseline has 30.0%. Supervision: tuned."
     )
     rows = page.locator(".ranking tbody tr")
     expect(rows).to_contain_text(["layer 1picked on these sentences50.0%", "layer 2", "baseline"])
@@ -96,7 +97,8 @@ def test_the_answer_comes_first(visit, pages, width, sticking_out):
         for svg in page.locator(".layers svg").all()
     ]
     assert {"layer", "0", "3"} <= {*page.locator(".layers text").all_text_contents()}
-    expect(rows.first).to_contain_text("Decoder: eisner. Supervision: none.")
+    expect(rows.first).to_contain_text("Decoder: eisner.")
+    expect(page.locator(".supervision")).to_contain_text("trees of the sentences that score it")
     assert len(ticks) == 2 and ticks[0] == ticks[1] != []
     assert sticking_out(page) == [] and "/home" not in page.content()
 
@@ -119,6 +121,7 @@ def test_a_dev_treebank_and_models_of_different_depths(visit, pages, width, stic
     expect(page.locator(".answer")).to_contain_text('50.0%, from "b/final, saliency" at layer 3.')
     expect(page.locator(".ranking tbody tr").first).to_contain_text("layer 3chosen on dev.conllu")
     expect(page.locator(".ranking .supervision")).to_contain_text("tuned. Its layer or head was")
+    expect(page.locator(".ranking th")).to_contain_text(["UAS", "LAS", "UUAS"])
     expect(page.locator(".layers svg").first).to_contain_text("relative depth")
     assert sticking_out(page) == []
 

@@ -38,7 +38,10 @@ def test_a_model_by_method_table():
     ]
     latex = sp.paper_table(RELEASED)
     assert r"b & \textbf{40.0} (39.0, 41.0) L2$^\dagger$ &" in latex and r"a\_1 &" in latex
-    assert 'Supervision of "attention": none.' in latex.splitlines()[0]
+    assert (
+        'Supervision of "attention": tuned. Its layer or head was chosen' in latex.splitlines()[0]
+    )
+    assert 'Supervision of "attention": none.' in sp.paper_table(RELEASED[:1])
     assert 'Supervision of "priors": tuned.' in latex.splitlines()[0]
 
 

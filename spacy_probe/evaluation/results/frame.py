@@ -15,7 +15,7 @@ from ..naming import Named
 from ..scoring import Scoring
 from ..wording import METRIC_NAMES
 from .ranking import Names
-from .released import upgraded
+from .released import upgraded, with_choices
 from .row import Baseline, Data, Estimate, Result
 
 # These let `paper` join tables. A reader needs none of them.
@@ -78,7 +78,8 @@ def from_frame(table: pd.DataFrame, record: Mapping[str, Any] | None = None) -> 
         {key: int(value) if key in _WHOLE else value for key, value in row.items() if _given(value)}
         for row in table.to_dict("records")
     ]
-    return [*map(_result, upgraded(rows, record or {}))]
+    rows = [*upgraded([*filter(None, rows)], record or {})]
+    return [*with_choices([*map(_result, rows)])]
 
 
 def _given(value: Any) -> bool:

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from ...common.supervision import Level
+from ...config.labels import GIVEN_ROOT
 from ..identity import Identity
 from ..naming import Named, told_apart
 from ..wording import in_order, short_names
@@ -46,7 +46,10 @@ def best_of_each(results: Iterable[Result], metric: str) -> list[Result]:
     for points in grouped(scored, lambda result: (result.data, curve_of(result))).values():
         chosen = [point for point in points if point.chosen_on]
         top = max(chosen or points, key=score_in(metric))
-        best.append(replace(top, picked_on_test=len(points) > 1 and not chosen))
+        if len(points) > 1 and not chosen:
+            system = top.system.chosen_on("the sentences that score it")
+            top = replace(top, system=system, picked_on_test=True)
+        best.append(top)
     return best
 
 
@@ -58,7 +61,7 @@ def last_step(results: Sequence[Result]) -> list[Result]:
 
 
 def ranking(results: Sequence[Result], metric: str) -> list[tuple[Result, list[Result]]]:
-    """Each model and method at its best, with its controls, the strongest first. Not sorted."""
+    """Each model and method at its best, with its controls from the strongest down."""
 
     def owner(result: Result) -> Hashable:
         return result.data, replace(curve_of(result), control="", step=None)
@@ -109,9 +112,10 @@ class Names:
         """The method, the control if it is one, and the decoder where that matters."""
         system, method = result.system, self.method(result)
         control = system.control if control is None else control
-        matters = len(self._decoders[method]) > 1 or system.supervision.level == Level.ORACLE
-        shown = matters and bool(system.decoder)
-        return method + f": {control}" * bool(control) + f", {system.decoder}" * shown
+        name = method + f": {control}" * bool(control)
+        if system.decoder and len(self._decoders[method]) > 1:
+            return f"{name}, {system.decoder}"
+        return name + GIVEN_ROOT * system.given_root
 
     def line(self, result: Result) -> str:
         return f"{self.model(result)}, {self.recipe(result)}"

@@ -13,10 +13,10 @@ from ...config.labels import FITTED_TO_GOLD, GIVEN_ROOT
 from ...config.supervision import supervision_of
 from ...errors import ProbeError
 from ...treebank import read_treebank
-from ..identity import with_choice
 from ..run import gold_sentences
 from ..scoring import Scoring
 from ..wording import without_folders
+from .ranking import curve_of
 from .row import Data, Result
 
 Row = dict[str, Any]  # without its empty cells
@@ -49,6 +49,16 @@ def upgraded(rows: Sequence[Row], record: Mapping[str, Any]) -> Iterator[Row]:
             if row.get("layer", 0) < 0 and row["layers"]:
                 row["layer"] += row["layers"] + (row["parts"].split()[0] not in _FROM_ZERO)
         yield row
+
+
+def with_choices(results: Sequence[Result]) -> Iterator[Result]:
+    """Version 1 does not count the choice of a layer on a dev treebank as tuning."""
+    points = Counter((result.data, curve_of(result)) for result in results)
+    for result in results:
+        is_old = result.system.method.id.startswith(_UNKNOWN)
+        if is_old and result.chosen_on and points[result.data, curve_of(result)] > 1:
+            result = replace(result, system=result.system.chosen_on(result.chosen_on))
+        yield result
 
 
 def with_known_methods(results: Sequence[Result]) -> Iterator[Result]:
@@ -105,8 +115,6 @@ def _method(row: Row) -> Row:
     first = _PROTOCOL_PARTS.get(words[0], words[:1])
     parts = [*first, *(word for word in words[1:] if word in registry.methods)]
     supervision = _supervision(parts, FITTED_TO_GOLD in method, GIVEN_ROOT in row["decoder"])
-    if "chosen_on" in row and "layer" in row:
-        supervision = with_choice(supervision, row["chosen_on"])
     return {
         "method": method,
         "control_of": method,

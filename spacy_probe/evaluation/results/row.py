@@ -7,7 +7,6 @@ from typing import NamedTuple, Self
 import pandas as pd
 
 from ...common.parse import Parse
-from ...common.supervision import Level
 from ...probe.base import RANDOM_WEIGHTS
 from ...treebank import Sentence
 from ...treebank.sentence import main_relation
@@ -96,7 +95,7 @@ def results_of(
             who,
             data,
             {metric: Estimate(tally.score, *next(bounds)) for metric, tally in own.items()},
-            rivals[who.supervision.level == Level.ORACLE],
+            rivals[who.given_root],
             is_degenerate(gold.split(system.heads)),
             relations={} if who.step is None else _by_relation(system, gold),
         )

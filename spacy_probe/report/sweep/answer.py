@@ -37,7 +37,7 @@ class Standings:
         return (
             f"On {top.data.extent} of {self.names.treebank(top)}, the highest {RANKED_BY.upper()}"
             f'{among} is {_percent(top)}, from "{self.names.line(top)}"{where}.'
-            f" Against that, {' and '.join(rivals)}."
+            f" Against that, {' and '.join(rivals)}. Supervision: {top.system.supervision.level}."
         )
 
     @property
@@ -69,12 +69,12 @@ def _row(result: Result, standings: Standings) -> dict[str, str]:
         "system": f"  control: {system.control}"
         if system.control
         else standings.names.line(result),
-        "decoder": "" if system.control else system.decoder,
         "best at": wording.place(system),
         **{
             metric.upper(): wording.interval_text(*scores[metric]) if metric in scores else ""
             for metric in standings.metrics
         },
+        "decoder": "" if system.control else system.decoder,
     }
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...config.labels import GIVEN_ROOT
 from ...evaluation import wording
 from ...evaluation.results import Names, Result, best_of_each, grouped, last_step, metrics_of
 from ...evaluation.results.ranking import curve_of
@@ -66,16 +67,17 @@ def _ranking(standings: Standings) -> Table:
         where = TableCell(wording.place(system), note=how if wording.place(system) else "")
         scores = (_score(result, metric, bar=True) for metric in standings.metrics)
         rows.append(_row(result, [name, where, *scores]))
-    baselines = [_baseline(standings.rows, metric) for metric in standings.metrics]
-    rows.append(TableRow([TableCell("best baseline"), TableCell(""), *baselines], "baseline"))
+    for given_root, own in grouped(standings.rows, lambda one: one.system.given_root).items():
+        name = TableCell("best baseline" + GIVEN_ROOT * given_root)
+        baselines = (_baseline(own[0], metric) for metric in standings.metrics)
+        rows.append(TableRow([name, TableCell(""), *baselines], "baseline"))
     return table(["Model and method", "Best at", *map(metric_title, standings.metrics)], rows)
 
 
-def _baseline(results: Sequence[Result], metric: str) -> TableCell:
-    rivals = [result.baselines[metric] for result in results if metric in result.baselines]
-    if not rivals:
+def _baseline(result: Result, metric: str) -> TableCell:
+    if metric not in result.baselines:
         return _NOTHING
-    name, score = max(rivals, key=lambda rival: rival.score)
+    name, score = result.baselines[metric]
     return share(score, bar=True)._replace(note=wording.system_name(name))
 
 

@@ -35,15 +35,16 @@ def points(results: Sequence[Result], names: Names, metric: str) -> pd.DataFrame
 
 def layer_curves(results: Sequence[Result], names: Names, metric: str, top: float) -> list[str]:
     """All lines in one plot while colours can tell them apart, and else a plot for each model."""
-    rows = points([result for result in results if result.system.head is None], names, metric)
+    results = [result for result in results if result.system.head is None]
+    rows, every = points(results, names, metric), points(results, names, "uas")
     if rows["layer"].isna().all():
         return []
     equally_deep = len({one.system.layers for one in results if one.system.layer is not None}) == 1
     x, x_label = (
         ("layer", "layer") if equally_deep else ("depth", "relative depth (layer / layers)")
     )
-    crowded = rows["line"].nunique() > len(charts.COLOURS)
-    line = "recipe" if crowded or rows["model"].nunique() == 1 else "line"
+    crowded = every["line"].nunique() > len(charts.COLOURS)
+    line = "recipe" if crowded or every["model"].nunique() == 1 else "line"
     parts = [part for _, part in rows.groupby("model", sort=False)] if crowded else [rows]
     return [
         charts.curves(
@@ -55,7 +56,7 @@ def layer_curves(results: Sequence[Result], names: Names, metric: str, top: floa
             x_label=x_label,
             y_label=metric.upper(),
             top=top,
-            names=rows[line].tolist(),
+            names=every[line].tolist(),  # so that a line has one colour in all metrics
         ).svg()
         for part in parts
     ]

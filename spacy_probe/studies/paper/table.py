@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from ...common.supervision import Level
 from ...config.labels import GIVEN_ROOT
 from ...errors import ProbeError, require_choice
 from ...evaluation import wording
@@ -103,7 +102,7 @@ def _baseline(result: Result, metric: str) -> dict[str, ScoreCell]:
     if metric not in result.baselines:
         return {}
     name, score = result.baselines[metric]
-    heading = "best baseline" + GIVEN_ROOT * (result.system.supervision.level == Level.ORACLE)
+    heading = "best baseline" + GIVEN_ROOT * result.system.given_root
     title = wording.system_name(name) or "may be an oracle"
     return {heading: ScoreCell(wording.percent(score), f" ({title})")}
 

@@ -12,7 +12,7 @@ from ...evaluation.results import Result, to_frame
 from ...evaluation.results.frame import FOR_PROGRAMS
 from ...evaluation.tables import format_table
 from ...report import sweep_html
-from ..citing import CITING_FILES
+from ..citing import CITING_FILES, citing_files, result_claims
 from ..paper.output import PAPER, PAPER_FILES, paper_files
 from ..paper.sources import SWEEP_RECORD, SWEEP_TABLE, SWEEP_VERSION
 from .plan import Plan
@@ -53,7 +53,7 @@ def write_sweep(
         "sweep.md": format_table(table.drop(columns=[*FOR_PROGRAMS]), "md"),
         "sweep.tex": paper["uuas-by-method.tex"],
         "report.html": sweep_html(results),
-        **{name: paper[name] for name in CITING_FILES},
+        **citing_files(result_claims(results), record["runs"][0]["versions"]["spacy-probe"]),
     }
     if on_dev:
         files[_DEV] = format_table(to_frame(on_dev).drop(columns=[*FOR_PROGRAMS]), "csv")

@@ -15,7 +15,6 @@ from ...common.words import sentence_digests
 from ...compute.runner import Runner
 from ...config.layering import Section, read_config, require_known
 from ...errors import ProbeError
-from ...evaluation.identity import with_choice
 from ...evaluation.probing import check_gold, parse_gold
 from ...evaluation.results import Data, Result, best_of_each, distinct, results_of, to_frame
 from ...evaluation.run import describe_data, gold_sentences, scoring_of
@@ -111,7 +110,7 @@ def _scored(task: Task, scoring: Scoring, choose_by: str) -> tuple[list[Result],
     for at, result in enumerate(on_test):
         if winner := winners.get(system := result.system):
             if winner.picked_on_test:  # there were others to choose from
-                system = replace(system, supervision=with_choice(system.supervision, name))
+                system = system.chosen_on(name)
             on_test[at] = replace(result, system=system, chosen_on=name)
     return on_test, on_dev
 

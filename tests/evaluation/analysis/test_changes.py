@@ -39,10 +39,13 @@ def test_agreement_and_root_accuracy():
 
 
 def test_the_command_prints_each_table(cli, saved):
-    assert "agree with each other on 100.0% of heads" in cli("compare", saved, saved).stdout
+    text = cli("compare", saved, saved).stdout
+    assert "agree with each other on 100.0% of heads" in text
+    assert text.count(": none. No setting was chosen against gold trees.") == 2
     printed = cli("compare", saved, saved, "--table", "relations", "--format", "csv").stdout
     table = pd.read_csv(io.StringIO(printed))
     assert "det" in set(table["relation"]) and set(table["p_holm"]) == {1}
+    assert set(table["supervision"]) == {"none"}
 
 
 def test_a_report_never_replaces_a_treebank(cli, saved, tmp_path):
