@@ -117,7 +117,8 @@ def paired_contrasts(design: Design, planned: Sequence[Sequence[str]]) -> list[C
     if len(items) > 1 and not paired:
         design.notes.append(f"There are no contrasts between conditions: {reason}.")
     elif left := [f"{one} against {other}" for one, other in wanted if (one, other) not in paired]:
-        design.notes.append(f"There is no contrast of {', '.join(left)}: {reason}.")
+        more = f", nor of {len(left) - 1} more" * (len(left) > 1)
+        design.notes.append(f"There is no contrast of {left[0]}{more}: {reason}.")
     return paired
 
 
