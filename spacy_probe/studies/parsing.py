@@ -26,13 +26,20 @@ def parse_stream(
     """Chunks of parsed sentences, in order. With `keep`, finished ones pass through unchanged."""
     probe.require_no_gold_root()
     supervision, kept, total = supervision_of(probe.describe(), lang=lang), 0, 0
+    last: list[Sentence] = []
     with probe.runner.streaming():
-        for chunk in _chunks(sentences):
+        for chunk, is_last in _chunks(sentences):
             stays = [keep and is_finished(sentence) for sentence in chunk]
             wanted = [sentence for sentence, stay in zip(chunk, stays, strict=True) if not stay]
             parsed = iter(_parsed(probe, wanted, supervision, confidence) if wanted else ())
-            yield [old if stay else next(parsed) for old, stay in zip(chunk, stays, strict=True)]
+            done = [old if stay else next(parsed) for old, stay in zip(chunk, stays, strict=True)]
             kept, total = kept + sum(stays), total + len(chunk)
+            if is_last:
+                last = done
+            else:
+                yield done
+    if last:  # only now, since the runner may yet refuse a text whose words are mostly unknown
+        yield last
     if keep:
         probe.runner.say(f"Kept {kept} finished sentences, and parsed {total - kept}.")
 
@@ -55,12 +62,13 @@ def _parsed(
     ]
 
 
-def _chunks(sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:
+def _chunks(sentences: Iterable[Sentence]) -> Iterator[tuple[list[Sentence], bool]]:
+    """Each chunk, and whether it is the remainder."""
     chunk, words = [], 0
     for sentence in sentences:
         chunk.append(sentence)
         if (words := words + len(sentence.rows)) >= _CHUNK:
-            yield chunk
+            yield chunk, False
             chunk, words = [], 0
     if chunk:
-        yield chunk
+        yield chunk, True

@@ -1,5 +1,6 @@
 """Plain text as sentences."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
@@ -16,6 +17,8 @@ from .splitting import split_sentences
 from .tokenizing import WORD_MODES, tokenize
 
 _BLOCK = 100_000  # characters that are split at a time
+# spaCy leaves a sentence's stop on its last word in scripts that it does not know, as in Georgian.
+_JOINED_STOP = re.compile(r"(?<=[\u0300-\u036f\u0530-\u1fff])[.։]$")
 
 
 def span_words(span: Span) -> tuple[list[str], list[bool]]:
@@ -108,7 +111,10 @@ class TextRules:
             width = _BLOCK if sure else 2 * width
 
     def _words(self, span: Span) -> tuple[list[str], list[bool]]:
-        if self.words == "auto":
-            return span_words(span)
-        words = span.text.split()
-        return words, [True] * len(words)
+        if self.words == "spaces":
+            words = span.text.split()
+            return words, [True] * len(words)
+        words, spaces = span_words(span)
+        if _JOINED_STOP.search(last := words[-1]):
+            return [*words[:-1], last[:-1], last[-1]], [*spaces[:-1], False, True]
+        return words, spaces

@@ -72,6 +72,11 @@ def test_keep_passes_on_what_a_person_made_or_corrected(parse, tmp_path):
     assert "Kept 3 finished sentences, and parsed 2" in result.stderr
 
 
+def test_text_that_the_model_cannot_read_gives_no_output(parse):
+    result = parse("-", stdin="ᎣᏏᏲ ᏙᎯᏧ ᎠᏍᎦᏯ", code=1)
+    assert result.stdout == "" and "unknown" in result.stderr
+
+
 def test_words_between_spaces(parse):
     lines = parse("-", "--words", "spaces", stdin="Owls don't, though.").stdout.splitlines()
     forms = [line.split("\t")[1] for line in lines if line[:1].isdigit()]

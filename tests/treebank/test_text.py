@@ -141,6 +141,14 @@ def test_a_users_spaces_between_chinese_words_are_kept():
     require_words(Doc(spacy.Vocab(), ["我", "喜欢", "图书馆"], [False] * 3), "xx")
 
 
+@pytest.mark.parametrize(
+    ("lang", "text"), [("ka", "ეს არის სახლი."), ("hy", "Սա է տուն։"), ("gu", "આ ઘર છે.")]
+)
+def test_a_sentences_stop_is_a_word_in_any_script(lang, text):
+    assert words(text, lang) == [*text[:-1].split(), text[-1]]
+    assert words("Սա է։", "hy")[-2:] == ["է", "։"]
+
+
 def test_words_can_be_what_stands_between_spaces():
     found = text_sentences("Well,  I don't know. Dr. Li does.", "en", words="spaces")
     assert [s.words for s in found] == [["Well,", "I", "don't", "know."], ["Dr.", "Li", "does."]]
