@@ -68,7 +68,7 @@ class Adapter:
         whole = any(f"base_model.model.{model.base_model_prefix}." in key for key in weights)
         adapted = peft.PeftModel(model if whole else model.base_model, self.config).eval()
         with warnings.catch_warnings(action="ignore"):  # about what is checked here
-            report = peft.set_peft_model_state_dict(adapted, weights)
+            report: Any = peft.set_peft_model_state_dict(adapted, weights)
             if lacking := [key for key in report.missing_keys if ".default" in key]:
                 raise self._refusal(f"it lacks weights, such as {lacking[0]}")
             if unused := [key for key in report.unexpected_keys if _is_needed(key, model)]:

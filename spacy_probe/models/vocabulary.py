@@ -39,6 +39,7 @@ class Vocabulary:
             if not (token.special or piece in special)
         }
         backend.add_tokens(list(added.values()))
+        ours = {token.content: n for n, token in backend.get_added_tokens_decoder().items()}
         frame = tokenizer("a")
         inside = [position for position, word in enumerate(frame.word_ids()) if word is not None]
         return cls(
@@ -47,7 +48,7 @@ class Vocabulary:
             closing=frame["input_ids"][inside[-1] + 1 :],
             reserved=sorted(special - {tokenizer.unk_token_id}),
             unknown=tokenizer.unk_token_id or 0,
-            added={backend.token_to_id(token.content): piece for piece, token in added.items()},
+            added={ours[token.content]: piece for piece, token in added.items()},
             spacing=spacing,
         )
 

@@ -76,7 +76,7 @@ def hosts(tmp_path, tmp_path_factory, monkeypatch):
     """The workers' processes, by name."""
     from huggingface_hub.constants import HF_HOME
 
-    if os.getpid() != 1 or any(
+    if os.readlink("/proc/self") != "1" or any(
         "UP" in link["flags"] for link in json.loads(shell("ip -json link"))
     ):
         pytest.fail("Run this in new namespaces, by the command at the top of the file.")
@@ -91,6 +91,8 @@ def hosts(tmp_path, tmp_path_factory, monkeypatch):
         monkeypatch.setenv("HOST_IP", HEAD)
         monkeypatch.setenv("PYTHONPATH", str(site := tmp_path_factory.mktemp("site")))
         (site / "sitecustomize.py").write_text(SITECUSTOMIZE)
+        (site / "resolv.conf").write_text("nameserver 127.0.0.1\n")  # where none listens
+        shell(f"mount --bind {site}/resolv.conf /etc/resolv.conf")
         options = f"--head --node-ip-address {HEAD} --num-cpus 0 --include-dashboard false"
         head = subprocess.Popen(f"{START} {options} --temp-dir {logs}".split())
         wait_until(is_listening)
