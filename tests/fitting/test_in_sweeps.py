@@ -1,5 +1,6 @@
 """Fitted probes in sweeps: several folders, labels, and a probe for each layer."""
 
+import csv
 import shutil
 
 import pytest
@@ -50,3 +51,14 @@ def test_self_trained_layers_share_one_teacher(quick_fit, text, tiny_folder):
         "same fit on layer 0": 1,
         "same fit from no-model trees": 2,
     }
+
+
+def test_a_summary_leads_with_no_gold_and_a_table_keeps_the_strongest_control(fitted, ceiling):
+    table = sp.sweep({"treebanks": [SAMPLE], "fitted": [fitted, ceiling], "limit": 10})
+    table.loc[table["supervision"] == "fitted", "uuas"] = 1.0
+    first = sweep_summary(table).splitlines()[0]
+    assert "highest UUAS without gold" in first and first.endswith("Supervision: tuned.")
+    (cells,) = csv.DictReader(sp.paper_table(table, format="csv").splitlines())
+    best = table[table["control_of"] == "self-trained (probe)"].nlargest(1, "uas").iloc[0]
+    shown = cells["self-trained (probe): best control"]
+    assert shown.startswith(f"{100 * best['uas']:.1f}") and best["control"] in shown

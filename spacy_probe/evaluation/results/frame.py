@@ -20,8 +20,8 @@ from .row import Baseline, Data, Estimate, Result
 
 # These let `paper` join tables. A reader needs none of them.
 FOR_PROGRAMS = ("supervision_text", "parts", "scoring", "model_id", "method_id", "data_id")
-TEXTS = (*FOR_PROGRAMS, "treebank", "model", "method", "control_of", "control", "decoder")
-TEXTS += ("chosen_on",)
+_NAMES = ("treebank", "model", "method", "control_of", "control", "decoder", "chosen_on")
+TEXTS = (*_NAMES, *FOR_PROGRAMS)
 _WHOLE = ("step", "layer", "head", "layers", "treebank_sentences")
 _NEEDED = {"treebank", "model", "method", "decoder", "layer"}
 _ENDS = ("", "_low", "_high")
@@ -96,7 +96,10 @@ def _result(row: Mapping[str, Any]) -> Result:
         Supervision(row["supervision"], row["supervision_text"]),
         row.get("control", ""),
         parts=(*row.get("parts", "").split(),),
-        **{key: row.get(key) for key in ("step", "layer", "head", "layers")},
+        step=row.get("step"),
+        layer=row.get("layer"),
+        head=row.get("head"),
+        layers=row.get("layers"),
     )
     data = Data(
         str(row["data_id"]),

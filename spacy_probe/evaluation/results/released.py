@@ -129,7 +129,7 @@ def _method(row: Row) -> Row:
 def _supervision(parts: list[str], fitted_to_gold: bool, given_root: bool) -> Supervision:
     if fitted_to_gold and not given_root:
         return Supervision(Level.FITTED, "The probe's weights were fitted to gold trees.")
-    first_format = {"fitted_to_gold": False, "teacher": None, "data": []}
+    first_format: Row = {"fitted_to_gold": False, "teacher": None, "data": []}
     settings = {
         "method": [{registry.methods.marker: part} for part in parts],
         "decoder": {"root": "gold"} if given_root else {},

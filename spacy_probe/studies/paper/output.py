@@ -1,6 +1,6 @@
 """Which tables and figures some results allow, and a folder of them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import product
 
 from ...common.files import StrPath
@@ -9,6 +9,7 @@ from ...errors import ProbeError, require_choice
 from ...evaluation import wording
 from ...evaluation.results import Names, Result, grouped, last_step, metrics_of
 from ...evaluation.results.ranking import curve_of
+from ...evaluation.scoring.metrics import SCORES
 from ...evaluation.tables import FORMATS
 from ...report.charts import Chart, curves
 from ...report.sweep.plots import points
@@ -18,14 +19,19 @@ from .table import LAYOUTS, compact_table
 
 FORMAT_VERSION = 2
 _ENDINGS = [*map(".".join, product(LAYOUTS, FORMATS)), "depth.pdf", "depth.svg"]
-_TABLES_AND_FIGURES = [f"{m}-by-{end}" for m, end in product(wording.METRIC_NAMES, _ENDINGS)]
-PAPER_FILES = (*_TABLES_AND_FIGURES, *CITING_FILES)
+
+
+def _file_names(metrics: Iterable[str]) -> list[str]:
+    return [f"{metric}-by-{ending}" for metric, ending in product(metrics, _ENDINGS)]
+
+
+PAPER_FILES = (*_file_names(wording.METRIC_NAMES), *CITING_FILES)
 PAPER = json_kind(
     "tables and figures for a paper",
     "paper.json",
     "format_version",
     "treebanks",
-    first_files=lambda record: _TABLES_AND_FIGURES,
+    first_files=lambda record: _file_names(SCORES),
 )
 
 

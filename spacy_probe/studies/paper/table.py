@@ -80,7 +80,7 @@ def _entries(results: Sequence[Result], metric: str, names: Names) -> list[_Entr
 def _winners(results: Sequence[Result], metric: str) -> list[Result]:
     """On each treebank, the best models that read no gold: all whose scores print the same."""
     fair = (one for one in results if not (one.system.control or one.system.reads_gold))
-    winners = []
+    winners: list[Result] = []
     for own in grouped(fair, lambda result: result.data).values():
         best = wording.percent(max(one.scores[metric].value for one in own))
         winners += (one for one in own if wording.percent(one.scores[metric].value) == best)

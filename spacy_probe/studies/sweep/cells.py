@@ -66,7 +66,7 @@ def tasks(plan: Plan, pairs: Sequence[Pair], runner: Runner) -> Iterator[Task]:
 def _variants(plan: Plan, probe: Probe, given: Any) -> list[Probe]:
     """The probe at each of the plan's layers and heads, under each of its decoders."""
     method: Any = probe.settings.method
-    layers = plan.layers or (None if isinstance(given, dict) and "layer" in given else "all")
+    layers: Any = plan.layers or (None if isinstance(given, dict) and "layer" in given else "all")
     varied: dict[str, list[Any]] = {}
     if hasattr(method, "layer") and layers:
         varied["layer"] = [*_all_layers(probe)] if layers == "all" else layers
