@@ -8,8 +8,6 @@ from typing import Any, Self
 from .. import registry
 from ..common.supervision import Level, Supervision
 from ..config import labels
-from ..config.supervision import supervision_of
-from ..probe import Probe
 from .naming import Named, digest, told_apart
 
 Record = Mapping[str, Any]
@@ -34,11 +32,6 @@ class Identity:
     layers: int | None = field(default=None, compare=False)  # how many the model has
     parts: tuple[str, ...] = field(default=(), compare=False)  # registered names, to cite
     label: str = field(default="", compare=False)  # its name where it stands alone
-
-    @classmethod
-    def of_probe(cls, probe: Probe, lang: str | None = None) -> Self:
-        record = probe.describe()
-        return cls.of(record, supervision_of(record, lang=lang), probe.label)
 
     @classmethod
     def of(cls, record: Record, supervision: Supervision, label: str = "") -> Self:

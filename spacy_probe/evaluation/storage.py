@@ -15,8 +15,7 @@ import pandas as pd
 from ..common.files import StrPath
 from ..common.impact import Impact
 from ..common.parse import Parse
-from ..common.results import json_kind
-from ..common.results import to_json as to_json
+from ..common.results import json_kind, to_json
 from ..common.supervision import Supervision
 from ..config.supervision import supervision_of
 from ..errors import ProbeError

@@ -2,11 +2,13 @@
 
 import csv
 import shutil
+from dataclasses import replace
 
 import pytest
 from helpers import SAMPLE
 
 import spacy_probe as sp
+from spacy_probe.fitting import recipe
 from spacy_probe.report import sweep_summary
 from spacy_probe.studies.fit import fit_by_layer
 
@@ -22,7 +24,8 @@ def test_probes_in_folders_of_one_name_keep_their_own_rows_and_controls(fitted, 
     assert names[0] in lines[0] and names[1] in lines[4]
 
 
-def test_a_supervised_probe_has_a_curve_with_las_and_upos(text, tiny_folder):
+def test_a_supervised_probe_has_a_curve_with_las_and_upos(text, tiny_folder, monkeypatch):
+    monkeypatch.setattr(recipe, "SUPERVISED", replace(recipe.SUPERVISED, epochs=1, least_steps=1))
     keys = {"treebanks": [SAMPLE], "models": [tiny_folder], "gold_train": [text], "limit": 10}
     table = sp.sweep(keys | {"layers": "all"})
     assert table[["layer", "control"]].astype(object).fillna("").values.tolist() == [
