@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 from helpers import ROOT, TINY, is_projective, is_tree
 from published import write_sap
+from toys import save_toy
 
 import spacy_probe as sp
 from spacy_probe.studies.stimuli import heads
@@ -171,3 +172,9 @@ def test_a_folder_of_version_1_opens_and_can_be_replaced(tmp_path):
     (stored / "stimuli.json").write_text(json.dumps(record | {"format_version": 3}))
     with pytest.raises(sp.ProbeError, match="in format 3"):
         sp.load_stimuli(stored)
+
+
+def test_a_model_without_a_head_still_gives_arcs(tmp_path):
+    results = sp.stimuli("garden-paths", model=save_toy("t5", tmp_path), method="attention")
+    assert "surprisal" not in results.items and "no language-model head" in results.notes[0]
+    assert results.items["expected_probability"].between(0, 1).all()

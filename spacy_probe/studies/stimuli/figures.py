@@ -183,7 +183,7 @@ def _finished(figure: Figure, legend: Mapping[str, Any], caption: str, columns: 
         fontsize=_SMALL,
     )
     text = _wrapped(caption, int(72 * letters))
-    place = {"xycoords": box, "textcoords": "offset points", "va": "top"}
+    place: dict[str, Any] = {"xycoords": box, "textcoords": "offset points", "va": "top"}
     figure.add_artist(Annotation(text, (0, 0), (0, -2), size=6, color="#444444", **place))
     return figure
 
