@@ -1,6 +1,6 @@
-"""What a lower precision costs a shipped probe, on every nth sentence of some treebanks.
+"""What a lower precision costs a fitted probe, on every nth sentence of some treebanks.
 
-python benchmarks/precision.py assets/*-dev-r2.9.conllu --protocol supervised --every 20
+python benchmarks/precision.py assets/*-dev-r2.9.conllu --every 20
 """
 
 import argparse
@@ -22,7 +22,9 @@ def parsed(probe: Probe, sentences: Sequence[Sentence]) -> tuple[np.ndarray, np.
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("treebanks", nargs="+")
-    parser.add_argument("--protocol", default="supervised")
+    parser.add_argument("--protocol", help="default: supervised")
+    parser.add_argument("--fitted", help="a probe's folder, in place of a protocol")
+    parser.add_argument("--model")
     parser.add_argument("--precision", default="int8")
     parser.add_argument("--every", type=int, default=1)
     options = parser.parse_args()
@@ -31,10 +33,10 @@ def main() -> None:
     gold_heads = np.concatenate([sentence.heads for sentence in sentences])
     gold_relations = np.array([r.partition(":")[0] for one in sentences for r in one.relations])
     print(f"{len(sentences)} sentences, {len(gold_heads)} words with punctuation")
-    found = []
+    protocol = options.protocol or (None if options.fitted else "supervised")
+    chosen, found = {"protocol": protocol, "fitted": options.fitted, "model": options.model}, []
     for precision in ("float32", options.precision):
-        runner = Runner(cache=False, verbose=False)
-        probe = Probe.of("xx", runner, protocol=options.protocol, precision=precision)
+        probe = Probe.of("xx", Runner(cache=False, verbose=False), precision=precision, **chosen)
         heads, relations = parsed(probe, sentences)
         found.append(heads)
         right = heads == gold_heads

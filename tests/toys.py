@@ -6,6 +6,7 @@ import torch
 import transformers as hf
 from tokenizers import Tokenizer, models, pre_tokenizers, processors, trainers
 
+from spacy_probe.compute.runner import Runner
 from spacy_probe.methods import Passes
 from spacy_probe.methods.states import word_states
 
@@ -75,3 +76,9 @@ class States(Passes):
 
     def run(self, encoder, stack):
         return [{"states": states} for states in word_states(encoder, stack, self.layers)]
+
+
+def states_of(encoder, layers, sentences):
+    passes = States(layers)
+    found = Runner(False, verbose=False).run(encoder, [passes], sentences)
+    return [measured[passes]["states"] for measured in found]

@@ -62,7 +62,8 @@ class Int8Product:
         step = (even.amax(dim=1, keepdim=True) - least).clamp_(min=1e-12) / _INPUT_STEPS
         whole = even.sub_(least - step / 2).mul_(1 / step).to(torch.uint8)
         result = _whole_product(whole, layer.packed, layer.steps).mul_(step)
-        left_out = torch.cat([x.gather(1, layer.outlying.expand(len(x), -1)), least, torch.ones_like(least)], dim=1)
+        outlying = x.gather(1, layer.outlying.expand(len(x), -1))
+        left_out = torch.cat([outlying, least, torch.ones_like(least)], dim=1)
         return result.addmm_(left_out, layer.rest)
 
     @cached_property

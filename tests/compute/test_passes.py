@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 import torch
 from helpers import WORDS, assert_close, matrix, method
-from toys import States
+from toys import states_of
 
-from spacy_probe import ProbeError, SimpleMethod, registry
+from spacy_probe import ProbeError, Runner, SimpleMethod, registry
 from spacy_probe.compute.cache import Cache
-from spacy_probe.compute.measuring import measure, run_passes
+from spacy_probe.compute.measuring import measure
 from spacy_probe.methods import Passes
 from spacy_probe.models import Encoder
 from spacy_probe.models.pieces import Splitter
@@ -70,8 +70,7 @@ def test_one_pass_methods_batch_across_lengths(encoder, traces):
 
 def test_arrays_per_word_are_averaged_over_windows(encoder):
     def states(encoder, words):
-        ((_, _, measured),) = run_passes(encoder, [States((1,))], [words])
-        return measured[States((1,))]["states"]
+        return states_of(encoder, (1,), [words])[0]
 
     narrow, words = Encoder(encoder.checkpoint), [*"abcdefghijkl"]
     narrow.split = Splitter(encoder.checkpoint.vocabulary, 10)
@@ -87,7 +86,7 @@ def test_an_array_of_the_wrong_shape_is_named(encoder):
             return [{"sizes": np.ones(size)} for size in stack.sizes]
 
     with pytest.raises(ProbeError, match=r"gave 'sizes' the shape \(7,\) for 7 words"):
-        list(run_passes(encoder, [Undeclared()], [WORDS]))
+        Runner(False).run(encoder, [Undeclared()], [WORDS])
 
 
 @pytest.mark.parametrize(

@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 import torch
-from toys import SENTENCES, States, save_toy
+from toys import SENTENCES, save_toy, states_of
 
 from spacy_probe import registry
-from spacy_probe.compute.measuring import measure, run_passes
+from spacy_probe.compute.measuring import measure
 from spacy_probe.compute.opening import open_encoder
 from spacy_probe.models import loading
 
@@ -28,8 +28,7 @@ def results(encoder, names, sentences=SENTENCES):
         name: np.concatenate([impact.matrix.ravel() for impact in some])
         for name, some in zip(names, impacts, strict=True)
     }
-    states = run_passes(encoder, [States((1, 2))], sentences)
-    return found | {"states": np.concatenate([m[States((1, 2))]["states"] for *_, m in states])}
+    return found | {"states": np.concatenate(states_of(encoder, (1, 2), sentences))}
 
 
 def assert_near(ours, expected, tolerance):

@@ -7,11 +7,11 @@ import pytest
 import torch
 from helpers import assert_close, matrix, method
 from plain import Plain, PlainCausal
-from toys import CAUSAL, SENTENCES, States, save_toy
+from toys import CAUSAL, SENTENCES, save_toy, states_of
 from transformers import T5EncoderModel
 
 from spacy_probe import ProbeError
-from spacy_probe.compute.measuring import measure, run_passes
+from spacy_probe.compute.measuring import measure
 from spacy_probe.models import Encoder, Family, load_checkpoint
 from spacy_probe.models.families import gpt2
 from spacy_probe.registry import families
@@ -109,16 +109,14 @@ def test_attention_and_rollout(pair):
 @torch.no_grad()
 def test_word_states(pair, layers):
     encoder, plain = pair
-    results = list(run_passes(encoder, [States(layers)], SENTENCES))
-    assert sorted(places for places, _, _ in results) == [[0], [1], [2]]
-    for _, words, measured in results:
+    for words, ours in zip(SENTENCES, states_of(encoder, layers, SENTENCES), strict=True):
         ids, owners = plain.encode(list(words))
         states = plain.model.base_model(ids[None], output_hidden_states=True).hidden_states
         expected = [
             [states[layer][0, owners == word].mean(0).numpy() for layer in layers]
             for word in range(len(words))
         ]
-        assert_close(measured[States(layers)]["states"], np.array(expected))
+        assert_close(ours, np.array(expected))
 
 
 @pytest.mark.parametrize("kind", ["deberta", "longformer", "luke", "big_bird", "fnet", "mamba"])

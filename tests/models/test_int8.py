@@ -3,9 +3,8 @@ import pytest
 import torch
 import torch.nn.functional as F
 from helpers import WORDS, assert_close
-from toys import SENTENCES, States
+from toys import SENTENCES, states_of
 
-from spacy_probe import Runner
 from spacy_probe.models import Encoder
 from spacy_probe.models.int8 import Int8Product, watching
 from spacy_probe.models.precision import can_run
@@ -40,13 +39,12 @@ def test_the_largest_whole_numbers_do_not_overflow():
 
 def test_states_are_near_float32s_and_do_not_depend_on_the_batch(encoder):
     def states(encoder, *others):
-        passes = States((2,))
-        return Runner(False, verbose=False).run(encoder, [passes], [WORDS, *others])[0][passes]
+        return states_of(encoder, (2,), [WORDS, *others])[0]
 
     reduced = Encoder(encoder.checkpoint, "int8")
-    alone, exact = states(reduced)["states"], states(encoder)["states"]
+    alone, exact = states(reduced), states(encoder)
     assert 1e-4 < error(alone, exact).max() < 0.05
-    together = states(Encoder(encoder.checkpoint, "int8"), *SENTENCES)["states"]
+    together = states(Encoder(encoder.checkpoint, "int8"), *SENTENCES)
     assert error(together, alone).max() < 0.2 * error(alone, exact).max()
 
 

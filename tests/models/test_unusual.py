@@ -4,19 +4,21 @@ import json
 import os
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
 import transformers
-from helpers import TINY, assert_close, matrix
+from grammar import write_treebank
+from helpers import TINY, assert_close, is_tree, matrix
 from plain import PlainCausal
-from toys import SENTENCES, States, save_toy
+from toys import SENTENCES, save_toy, states_of
 
-from spacy_probe import ProbeError
+from spacy_probe import Probe, ProbeError, fit
 from spacy_probe.common.words import Text
-from spacy_probe.compute.measuring import run_passes
+from spacy_probe.fitting import recipe
 from spacy_probe.models import Encoder, load_checkpoint
 from spacy_probe.models.vocabulary import Vocabulary
 
@@ -24,8 +26,7 @@ WORDS = SENTENCES[0]
 
 
 def states(encoder, layers):
-    ((_, _, measured),) = run_passes(encoder, [States(layers)], [WORDS])
-    return measured[States(layers)]["states"]
+    return states_of(encoder, layers, [WORDS])[0]
 
 
 def by_word(by_piece, owners):
@@ -61,6 +62,15 @@ def test_running_rwkv_leaves_its_weights_alone(tmp_path):
 )
 def test_a_network_knows_whether_it_has_attention_throughout(tmp_path, kind, expected):
     assert Encoder(load_checkpoint(save_toy(kind, tmp_path))).network.gives_attention is expected
+
+
+@pytest.mark.parametrize("kind", ["lfm2", "rwkv"])
+def test_a_probe_can_be_fitted_without_attention_throughout(tmp_path, monkeypatch, kind):
+    hasty = replace(recipe.SELF_TRAINING, rounds=1, epochs=1, least_steps=1)
+    monkeypatch.setattr(recipe, "SELF_TRAINING", hasty)
+    text, model = write_treebank(tmp_path / "en.conllu"), save_toy(kind, tmp_path / "model")
+    fit(text, tmp_path / "probe", model=model, verbose=False)
+    assert is_tree(Probe.of(fitted=tmp_path / "probe").parse([WORDS])[0].heads)
 
 
 @torch.no_grad()
