@@ -10,7 +10,8 @@ import argparse
 import numpy as np
 import pandas as pd
 
-from spacy_probe.decoders import arc_probabilities, chosen
+from spacy_probe.common.parse import Parse
+from spacy_probe.decoders import arc_probabilities_many, chosen
 from spacy_probe.evaluation.tables import format_table
 from spacy_probe.probe import Probe
 from spacy_probe.treebank import Sentence, Treebank, read_treebank
@@ -25,11 +26,13 @@ def sample(treebank: Treebank, words: int, longest: int) -> list[Sentence]:
     return drawn[: np.searchsorted(totals, words, side="right")]
 
 
-def judged_arcs(probe: Probe, sentences: list[Sentence]) -> pd.DataFrame:
+def judged_arcs(probe: Probe, sentences: list[Sentence], parses: list[Parse]) -> pd.DataFrame:
     """For each word's chosen arc: its probability, its length, and whether it is gold."""
     texts, frames = [sentence.written for sentence in sentences], []
-    for sentence, text, (impact, heads) in zip(sentences, texts, probe.parse(texts), strict=True):
-        marginals = arc_probabilities(probe.settings.decoder, impact, text)
+    impacts = [parse.impact for parse in parses if parse.impact]
+    probabilities = arc_probabilities_many(probe.settings.decoder, impacts, texts)
+    for sentence, parse, marginals in zip(sentences, parses, probabilities, strict=True):
+        heads = parse.heads
         lengths = np.where(heads > 0, np.abs(heads - np.arange(1, len(heads) + 1)), np.inf)
         columns = {"probability": chosen(marginals, heads), "length": lengths}
         frames.append(pd.DataFrame(columns | {"correct": heads == sentence.heads}))
@@ -69,7 +72,8 @@ def main() -> None:
     for path in options.treebanks:
         treebank = read_treebank(path).require_heads()
         probe = Probe.of(treebank.lang, protocol=options.protocol)
-        arcs = judged_arcs(probe, sample(treebank, options.words, options.longest))
+        sentences = sample(treebank, options.words, options.longest)
+        arcs = judged_arcs(probe, sentences, probe.parse([one.written for one in sentences]))
         rows.append({"language": treebank.lang, "probe": probe.label} | calibration(arcs))
     print(format_table(pd.DataFrame(rows), "text"))
 

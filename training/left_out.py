@@ -43,7 +43,7 @@ def main() -> None:
     material, table = Material.of(FILES, _OWN_WORDS), defaultdict[str, dict[str, float]](dict)
     for group in groups(material.codes):
         is_tuned_on = ~np.isin(material.languages, group) & (material.words_before < _TUNING_WORDS)
-        terms = as_terms(tuned_terms(material.among(is_tuned_on))[0])
+        terms = as_terms(tuned_terms(material.among(is_tuned_on)))
         for code in group:
             is_own = material.languages == code
             own = material.among(is_own)

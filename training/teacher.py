@@ -43,7 +43,7 @@ _CANDIDATES = """
 """
 CANDIDATES = [term.split() for term in _CANDIDATES.split(",")]
 TERMS = 24  # with the temperature, that makes 25 settings
-_WORDS = 45_000  # in equal shares for the languages
+TUNING_WORDS = 45_000  # in equal shares for the languages
 # The words of each language, and the model, of the students whose probabilities are calibrated.
 _MASKED_TEXT, _CAUSAL_TEXT = (12_000, XLM_R), (50_000, "openai-community/gpt2")
 _QUICK = replace(recipe.SELF_TRAINING, rounds=5)
@@ -158,10 +158,8 @@ def pruned(design: Design, weights: Tensor, count: int) -> tuple[Tensor, Tensor]
     return weights * kept, kept & (weights.abs() >= 0.005)
 
 
-def tuned_terms(
-    material: Material, counts: Sequence[int] = (TERMS,), model: bool = True
-) -> list[Tensor]:
-    """The weights of the candidates for each count of terms. Without `model`, the control's."""
+def tuned_terms(material: Material, count: int = TERMS, model: bool = True) -> Tensor:
+    """The candidates' weights, of which `count` are not zero. Without `model`, the control's."""
     corpus, states = material.corpus, material.states
     if model:
         design = Design(material, teacher_signals(fit_teacher(corpus, states, []), corpus, states))
@@ -169,9 +167,7 @@ def tuned_terms(
         design = Design(material, no_model_signals(corpus))
     every = torch.ones(len(CANDIDATES), dtype=torch.bool)
     weights = corrected(design, by_likelihood(design, every), every, steps=4, size=0.3)
-    return [
-        corrected(design, *pruned(design, weights, count), steps=2, size=0.2) for count in counts
-    ]
+    return corrected(design, *pruned(design, weights, count), steps=2, size=0.2)
 
 
 def as_terms(weights: Tensor) -> list[Term]:
@@ -186,8 +182,8 @@ def main() -> None:
     is_causal = name == recipe.CAUSAL
     files = [file for file in FILES if file.name.startswith("en_") or not is_causal]
     whole = Material.of(files, *(_CAUSAL_TEXT if is_causal else _MASKED_TEXT))
-    material = whole.among(whole.words_before < min(_WORDS // len(whole.codes), 25_000))
-    (weights,) = tuned_terms(material, model=name != recipe.NO_MODEL)
+    material = whole.among(whole.words_before < min(TUNING_WORDS // len(whole.codes), 25_000))
+    weights = tuned_terms(material, model=name != recipe.NO_MODEL)
     terms = as_terms(weights)
     stored = {
         "terms": [term._asdict() for term in terms],

@@ -57,6 +57,7 @@ class Fit(NamedTuple):
     start: Weights | None = None
     hidden_layer: int = 0  # its width; only for gold trees, and with no start
     controls: bool = True
+    tuned: recipe.Tuned | None = None  # in place of the teacher that ships for this kind of model
 
 
 class _Outcome(NamedTuple):
@@ -130,7 +131,8 @@ def _supervised(corpus: Corpus, fit: Fit) -> Iterator[_Outcome]:
 
 def _self_trained(corpus: Corpus, fit: Fit, encoder: Encoder) -> Iterator[_Outcome]:
     """A fit that starts from a probe keeps that probe's teacher, whose cues saw far more text."""
-    start, tuned = fit.start, recipe.tuned(recipe.CAUSAL if encoder.causal else recipe.MASKED)
+    start = fit.start
+    tuned = fit.tuned or recipe.tuned(recipe.CAUSAL if encoder.causal else recipe.MASKED)
     schedule = recipe.ADAPTING if start else recipe.SELF_TRAINING.for_words(int(corpus.sizes.sum()))
     settings, tuning, shared = (
         asdict(schedule) | {"temperature": tuned.temperature},

@@ -1,40 +1,119 @@
-"""The weights in the wheel."""
+"""The weights in the wheel, each on its real model."""
 
-import re
+import json
 import shlex
+from pathlib import Path
 
+import numpy as np
 import pytest
+import spacy
 import srsly
-from helpers import ROOT
+from helpers import ROOT, SAMPLE
 
-from spacy_probe.config.settings import load_settings
+import spacy_probe as sp
 from spacy_probe.fitting import MAX_WORDS, recipe
 from spacy_probe.methods.fitted import Weights
 from spacy_probe.methods.fitted.shipped import shipped
+from spacy_probe.treebank import read_treebank
 
-COMMANDS = srsly.read_yaml(ROOT / "project.yml")["commands"]
-(REBUILD,) = (command["script"] for command in COMMANDS if command["name"] == "self-train")
+PROJECT = srsly.read_yaml(ROOT / "project.yml")
+SCRIPTS = [line for command in PROJECT["commands"] for line in command["script"]]
+FITS = [shlex.split(line) for line in SCRIPTS if "--output configs/fitted/" in line]
+EXPECTED = json.loads((Path(__file__).parent / "expected.json").read_text())
+RUNNER = sp.Runner(cache=False, verbose=False)  # it keeps a model from one test to the next
+XLM_R = "FacebookAI/xlm-roberta-base"
 
 
-def test_the_project_rebuilds_all_that_ships_and_that_includes_the_default_model():
-    names = {weights.model["name"] for weights in shipped()}
-    assert names == {re.search(r"--model (\S+)", line)[1] for line in REBUILD}
-    assert load_settings(protocol="self-trained").model["name"] in names
+def options_of(arguments):
+    return dict(zip(arguments, arguments[1:], strict=False))
 
 
-@pytest.mark.parametrize("line", REBUILD, ids=lambda line: re.search(r"--model (\S+)", line)[1])
-def test_weights_are_small_label_free_and_made_by_todays_recipe_from_dev_text(line):
-    arguments = shlex.split(line)
-    options = dict(zip(arguments, arguments[1:], strict=False))
+def test_the_project_rebuilds_all_that_ships():
+    rebuilt = {Weights.load(ROOT / options_of(each)["--output"]).digest for each in FITS}
+    assert rebuilt == {weights.digest for weights in shipped()}
+
+
+@pytest.mark.parametrize(
+    "arguments", FITS, ids=lambda each: Path(options_of(each)["--output"]).name
+)
+def test_weights_were_made_by_todays_recipe_and_never_from_pud(arguments):
+    options = options_of(arguments)
     weights = Weights.load(ROOT / options["--output"])
+    given = " ".join(arguments).replace("${vars.training}", PROJECT["vars"]["training"]).split()
     files = [f"assets/{name}" for each in weights.record["data"] for name in each["files"]]
-    assert files == [each for each in arguments if each.endswith(".conllu")]
-    assert all("-dev-" in name for name in files)
-    assert weights.label == "self-trained" and not weights.gold
-    assert len(weights.packed) < 400_000 and len(weights.controls) == 3
+    assert files == [each for each in given if each.endswith(".conllu")]
+    assert weights.gold == ("--gold" in arguments) and not any("pud" in name for name in files)
 
-    settings = weights.record["settings"]
-    schedule = recipe.SELF_TRAINING.for_words(sum(each["words"] for each in weights.record["data"]))
-    assert settings["rounds"] == schedule.rounds
-    assert settings["teacher_weights"] in (recipe.MASKED, recipe.CAUSAL)
+    settings, words = (
+        weights.record["settings"],
+        sum(one["words"] for one in weights.record["data"]),
+    )
     assert settings["max_words"] == int(options.get("--max-words", MAX_WORDS))
+    if weights.gold:
+        schedule = vars(recipe.SUPERVISED) | {"hidden_layer": int(options["--hidden-layer"])}
+        assert weights.temperature == recipe.GOLD_TEMPERATURE
+    else:
+        schedule = vars(recipe.SELF_TRAINING.for_words(words))
+        teachers = [recipe.tuned(name)[:2] for name in (recipe.MASKED, recipe.CAUSAL)]
+        assert (weights.teacher.terms, weights.temperature) in teachers
+    assert schedule.items() <= settings.items() and weights.record["start"] is None
+
+
+@pytest.mark.parametrize(
+    ("model", "protocol", "floor"),
+    [
+        ("google-bert/bert-base-cased", "self-trained", 0.7),
+        ("google-bert/bert-base-multilingual-cased", "self-trained", 0.7),
+        ("openai-community/gpt2", "self-trained", 0.6),
+        (XLM_R, "self-trained", 0.75),
+        (XLM_R, "supervised", 0.9),
+    ],
+)
+def test_each_probe_gives_its_stored_trees_and_a_good_score(model, protocol, floor):
+    sentences = read_treebank(SAMPLE).sentences
+    probe = sp.Probe.of("en", RUNNER, protocol=protocol, model=model)
+    parses = probe.parse([sentence.written for sentence in sentences])
+    found = [
+        str(v) for one in parses for v in (*one.heads, *(one.relations or ()), *(one.upos or ()))
+    ]
+    stored = " ".join(EXPECTED[f"{Path(model).name} {protocol}"]).split()
+    assert np.mean(np.array(found) == stored) > 0.99  # another processor may round a near tie
+    right = [parse.heads == gold.heads for parse, gold in zip(parses, sentences, strict=True)]
+    assert np.concatenate(right).mean() > floor
+    assert probe.supervision.level == {"self-trained": "tuned", "supervised": "fitted"}[protocol]
+
+
+SHORT = {
+    (2, 3, 0, 3): """
+        The dog barked; A baby cried; The kettle whistled; A twig snapped; The guests arrived;
+        The lamp flickered; A phone rang; The river froze; The soldier fainted; A tyre burst;
+        The wind howled; The patient recovered; A window broke; The choir sang; The bread rose;
+        A goat escaped; The plan worked; The judge nodded; A stranger knocked; The milk spilled
+    """,
+    (3, 3, 4, 0, 4): "The old bridge collapsed; A young deer appeared; The last train left",
+    (2, 0, 2): "Owls hoot; She sneezed; Prices fell",
+}
+
+
+@pytest.mark.parametrize("protocol", ["self-trained", "supervised"])
+def test_short_sentences(protocol):
+    cases = [(text.split(), heads) for heads, texts in SHORT.items() for text in texts.split(";")]
+    texts = [
+        sp.Text.of([*words, "."], [*[True] * (len(words) - 1), False, False]) for words, _ in cases
+    ]
+    parses = sp.Probe.of("en", RUNNER, protocol=protocol).parse(texts)
+    wrong = [
+        words
+        for (words, heads), one in zip(cases, parses, strict=True)
+        if tuple(one.heads) != heads
+    ]
+    assert len(wrong) <= 2 and cases[0][0] not in wrong
+
+
+def test_the_readmes_example():
+    nlp = spacy.blank("en")
+    nlp.add_pipe("saliency_parser", config={"protocol": "supervised"})
+    doc = nlp("The heron waited by the river.")
+    assert [token.dep_ for token in doc] == ["det", "nsubj", "ROOT", "case", "det", "obl", "punct"]
+    assert [token.pos_ for token in doc[:3]] == ["DET", "NOUN", "VERB"]
+    assert [chunk.text for chunk in doc.noun_chunks] == ["The heron", "the river"]
