@@ -11,7 +11,7 @@ from .options import (
     Lines,
     ProbeOptions,
     RunnerOptions,
-    Sample,
+    Subset,
     WordMode,
     command,
 )
@@ -31,7 +31,7 @@ def parse(
     lines: Lines = "auto",
     words: WordMode = "auto",
     options: ProbeOptions,
-    sample: Sample,
+    sample: Subset,
     where: RunnerOptions,
 ) -> None:
     """Write CoNLL-U with the probe's trees. The input may be of any size."""
@@ -56,7 +56,7 @@ def convert(
     output: Annotated[Path, Argument(help="A .spacy file, or a .conllu file.")],
     *,
     function_heads: FunctionHeads = False,
-    sample: Sample,
+    sample: Subset,
 ) -> None:
     """Convert CoNLL-U to spaCy's DocBin, with a Doc per sentence."""
     from spacy.tokens import DocBin

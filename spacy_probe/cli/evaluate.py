@@ -13,7 +13,7 @@ from .options import (
     ProbeOptions,
     Protocol,
     RunnerOptions,
-    Sample,
+    Subset,
     command,
     parse_overrides,
 )
@@ -41,7 +41,7 @@ def evaluate(
     unseen: Annotated[
         bool, Option("--unseen", help="Leave out sentences whose gold the probe was fitted to.")
     ] = False,
-    sample: Sample,
+    sample: Subset,
     where: RunnerOptions,
 ) -> None:
     """Induce trees for a treebank, and score them beside the baselines."""
@@ -78,7 +78,7 @@ def score(
     config: Config = None,
     overrides: Overrides = None,
     function_heads: FunctionHeads = False,
-    sample: Sample,
+    sample: Subset,
 ) -> None:
     """Score a parser's output beside the baselines. Loads no model."""
     from ..config.layering import layered_config, nested, require_known

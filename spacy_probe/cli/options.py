@@ -45,7 +45,7 @@ def _number(text: str) -> int | None:
 
 
 @dataclass
-class Sample:
+class Subset:
     limit: Annotated[
         int | None, Option(help="Take the first N sentences only.", metavar="N", parser=_number)
     ] = None

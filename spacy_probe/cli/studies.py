@@ -13,7 +13,7 @@ from .options import (
     Overrides,
     Precision,
     RunnerOptions,
-    Sample,
+    Subset,
     command,
     parse_overrides,
 )
@@ -60,7 +60,7 @@ def replicate(
     output: Folder,
     precision: Precision = None,
     model: Model = None,
-    sample: Sample,
+    sample: Subset,
     where: RunnerOptions,
 ) -> None:
     """Reproduce both papers, and set their figures beside ours."""

@@ -27,7 +27,7 @@ class Cell(NamedTuple):
     system: Identity
 
 
-class Pair(NamedTuple):
+class Treebanks(NamedTuple):
     test: Treebank
     dev: Treebank | None
     totals: tuple[int, int]  # their sentences before sampling
@@ -37,10 +37,10 @@ class Task(NamedTuple):
     """Rows of one model on one treebank."""
 
     cells: list[Cell]
-    pair: Pair
+    pair: Treebanks
 
 
-def tasks(plan: Plan, pairs: Sequence[Pair], runner: Runner) -> Iterator[Task]:
+def tasks(plan: Plan, pairs: Sequence[Treebanks], runner: Runner) -> Iterator[Task]:
     """Those that need a fit come last, so that the others can be checked before that long work."""
     for subject, pair in product(plan.subjects() if plan.methods or plan.protocols else (), pairs):
         shared: Section = {"model": subject.settings, "precision": plan.precision}

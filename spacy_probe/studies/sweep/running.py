@@ -20,7 +20,7 @@ from ...evaluation.results import Data, Result, best_of_each, distinct, results_
 from ...evaluation.run import describe_data, gold_sentences, scoring_of
 from ...evaluation.scoring import Gold, Scoring
 from ...treebank import Treebank, read_treebank
-from .cells import Cell, Pair, Task, tasks
+from .cells import Cell, Task, Treebanks, tasks
 from .folder import check_sweep_folder, write_sweep
 from .plan import Plan
 
@@ -71,12 +71,12 @@ def _sections(config: StrPath | Mapping[str, Any]) -> Section:
     return {"sweep": dict(keys), "scoring": config.get("scoring", {})}
 
 
-def _pair(plan: Plan, test_path: StrPath, dev_path: StrPath | None) -> Pair:
+def _pair(plan: Plan, test_path: StrPath, dev_path: StrPath | None) -> Treebanks:
     """No test sentence has a part in a choice, under whatever file name."""
     test = read_treebank(test_path)
     sample = test.sample(plan.limit, plan.every).require_heads()
     if dev_path is None:
-        return Pair(sample, None, (len(test.sentences), 0))
+        return Treebanks(sample, None, (len(test.sentences), 0))
     dev = read_treebank(dev_path)
     in_test, in_dev = (sentence_digests(one.words for one in t.sentences) for t in (test, dev))
     shared = len(np.intersect1d(in_test, in_dev))
@@ -87,7 +87,7 @@ def _pair(plan: Plan, test_path: StrPath, dev_path: StrPath | None) -> Pair:
         )
     own = replace(dev, sentences=[*compress(dev.sentences, ~np.isin(in_dev, in_test))])
     dev_sample = own.sample(plan.limit, plan.every).require_heads()
-    return Pair(sample, dev_sample, (len(test.sentences), len(dev.sentences)))
+    return Treebanks(sample, dev_sample, (len(test.sentences), len(dev.sentences)))
 
 
 def _record(task: Task) -> Section:

@@ -6,7 +6,7 @@ from unicodedata import normalize
 
 from ...common.words import is_punctuation
 from ...errors import ProbeError
-from .table import ROOT, Entry
+from .table import ROOT, Mention
 
 _NUMBER = re.compile(r"(0|[1-9][0-9]{0,5})([.,]0)?")  # a column with gaps gets saved as 3.0
 _POSITION = re.compile(r"#([0-9]{1,6})")
@@ -15,7 +15,7 @@ _OCCURRENCE = re.compile(r"(.+)#([1-9][0-9]{0,5})")
 _WRITTEN_NUMBER = re.compile(r"0*([0-9]+)(?:[.,]0+)?")
 
 
-def find_word(entry: Entry, role: str, words: Sequence[str]) -> tuple[int, bool]:
+def find_word(entry: Mention, role: str, words: Sequence[str]) -> tuple[int, bool]:
     """The word's ID, from 1 with 0 for the root, and whether it was found by counting words."""
     cell = normalize("NFC", entry.cell)
     found, counted = _candidates(cell, role, words)

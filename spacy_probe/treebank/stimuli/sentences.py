@@ -10,7 +10,7 @@ from ...errors import ProbeError
 from ..languages import ANY_LANGUAGE
 from ..text import text_sentences
 from .naming import find_word
-from .table import Entry, Layout, Table, read_table
+from .table import Layout, Mention, Table, read_table
 
 WORD_ROLES = ("target", "expected", "distractor", "critical")
 _ARC, _STEERING = ("sentence", "target", "expected"), ("distractor", "critical", "foil")
@@ -58,7 +58,7 @@ def read_stimuli(
         table = read_table(source, [_ARC, ("sentence", "critical")], WORD_ROLES, layout)
     doubtful: list[str] = []
 
-    def read(place: str, roles: dict[str, Entry]) -> Stimulus:
+    def read(place: str, roles: dict[str, Mention]) -> Stimulus:
         given = {role: entry for role, entry in roles.items() if entry.cell}
         has_arc = "critical" not in given or any(role in given for role in WORD_ROLES[:3])
         _require(given, needed[0] if steering else _ARC if has_arc else ("sentence",))
@@ -87,7 +87,7 @@ def read_pairs(source: Any, layout: Layout) -> tuple[Table, list[Pair]]:
     """One for each row. BLiMP names its sets under `UID`."""
     table = read_table(source, _PAIRS, (), layout, ("condition", "set", "UID"))
 
-    def read(place: str, roles: dict[str, Entry]) -> Pair:
+    def read(place: str, roles: dict[str, Mention]) -> Pair:
         names = next((pair for pair in _PAIRS if roles.keys() >= set(pair)), _PAIRS[0])
         _require({role: entry for role, entry in roles.items() if not is_blank(entry.cell)}, names)
         return Pair(place, *(" ".join(roles[name].cell.split()) for name in names))
@@ -111,7 +111,7 @@ def sentence_text(sentence: str, lang: str, words: str) -> Text:
     return Text.of(forms, spaces)
 
 
-def _require(given: Mapping[str, Entry], roles: tuple[str, ...]) -> None:
+def _require(given: Mapping[str, Mention], roles: tuple[str, ...]) -> None:
     if empty := [role for role in roles if role not in given]:
         raise ProbeError(f"there is nothing under {' or '.join(map(repr, empty))}.")
 

@@ -30,7 +30,7 @@ class Layout:
     encoding: str = "utf-8"
 
 
-class Entry(NamedTuple):
+class Mention(NamedTuple):
     """What a row has for one role: a cell, and how many words further on the meant word is."""
 
     cell: str
@@ -39,10 +39,10 @@ class Entry(NamedTuple):
 
 class Table(NamedTuple):
     sheet: Sheet  # the rows that count, with the user's own columns
-    roles: list[dict[str, Entry]]  # for each row, the roles that have a column
+    roles: list[dict[str, Mention]]  # for each row, the roles that have a column
     design: Design
 
-    def each(self, read: Callable[[str, dict[str, Entry]], T]) -> list[T]:
+    def each(self, read: Callable[[str, dict[str, Mention]], T]) -> list[T]:
         """What `read` makes of each row's place and roles. Every faulty row is reported at once."""
         return _each(dict(zip(self.sheet.rows, self.roles, strict=True)), read)
 
@@ -113,7 +113,7 @@ def _kept(sheet: Sheet, only: Mapping[str, Any]) -> Sheet:
 
 def _stacked(
     sheet: Sheet, roles: Sequence[str], mapped: Mapping[str, list[str]]
-) -> tuple[Sheet, list[dict[str, Entry]]]:
+) -> tuple[Sheet, list[dict[str, Mention]]]:
     """A role with several columns makes as many rows of each row, one for each version."""
     versions = max(mapped.values(), key=len, default=[""])
     if uneven := [role for role, names in mapped.items() if len(names) not in (1, len(versions))]:
@@ -137,14 +137,14 @@ def _stacked(
         raise ProbeError(f"Each version needs a column of its own, not {', '.join(versions)}.")
     rows = {f"{at} ({v})": [*row, v] for at, row in sheet.rows.items() for v in versions}
     for row, own in enumerate(entries):  # the versions of a row are one item
-        own.setdefault("item", Entry(str(row // len(versions) + 1)))
+        own.setdefault("item", Mention(str(row // len(versions) + 1)))
     return sheet._replace(columns=[*sheet.columns, VERSION], rows=rows), entries
 
 
-def _entries(sheet: Sheet, role: str, sources: Mapping[str, str]) -> list[Entry]:
+def _entries(sheet: Sheet, role: str, sources: Mapping[str, str]) -> list[Mention]:
     """A source is a column, `root`, or a column or another role with a shift, as `critical-1`."""
     if role not in sources:
-        return [] if _find(sheet, role) is None else [*map(Entry, _column(sheet, role))]
+        return [] if _find(sheet, role) is None else [*map(Mention, _column(sheet, role))]
     name, shift = sources[role], 0
     if not name:
         return []
@@ -154,15 +154,15 @@ def _entries(sheet: Sheet, role: str, sources: Mapping[str, str]) -> list[Entry]
     if _find(sheet, name) is None and column_key(name) in others:
         entries = _entries(sheet, column_key(name), others)
     elif _find(sheet, name) is None and column_key(name) == ROOT:
-        entries = [Entry("#0")] * len(sheet.rows)
+        entries = [Mention("#0")] * len(sheet.rows)
     else:
-        entries = [*map(Entry, _column(sheet, name))]
-    return [Entry(entry.cell, entry.shift + shift) for entry in entries]
+        entries = [*map(Mention, _column(sheet, name))]
+    return [Mention(entry.cell, entry.shift + shift) for entry in entries]
 
 
 def _design(
     sheet: Sheet,
-    entries: Sequence[Mapping[str, Entry]],
+    entries: Sequence[Mapping[str, Mention]],
     by: Names,
     conditions: Sequence[str],
     mapped: Mapping[str, list[str]],
