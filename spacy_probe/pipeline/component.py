@@ -19,7 +19,6 @@ from ..common.supervision import Supervision
 from ..compute.runner import PipelineRunner
 from ..config.layering import Section, merge
 from ..config.settings import Settings, load_settings
-from ..config.supervision import supervision_of
 from ..errors import ProbeError
 from ..evaluation.run import scoring_of
 from ..methods.fitted.method import fitted_parts, saved_weights, with_saved_weights
@@ -90,7 +89,7 @@ class SaliencyParser(Pipe):
     def supervision(self) -> Supervision:
         """How much its trees owe to gold ones, and whether it was fitted to this language."""
         if self._supervision is None:
-            self._supervision = supervision_of(self.probe.describe(), lang=self.lang)
+            self._supervision = self.probe.supervision_on(lang=self.lang)
         return self._supervision
 
     def __call__(self, doc: Doc) -> Doc:
@@ -115,7 +114,7 @@ class SaliencyParser(Pipe):
         spans = (span for one in examples for span in sentences_of(one.reference, self.lang))
         texts = [*map(span_text, spans)]
         self.probe.require_unseen(texts)
-        supervision = supervision_of(self.probe.describe(), texts, self.lang)
+        supervision = self.probe.supervision_on(texts, self.lang)
         scores = score_examples(examples, name, scoring_of(self.settings.scoring))
         scores[f"{name}_supervision"] = supervision.to_json()
         if self.probe.fitted_to_gold:

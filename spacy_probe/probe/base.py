@@ -94,7 +94,12 @@ class Probe:
     @cached_property
     def supervision(self) -> Supervision:
         """How much this probe owes to gold trees, whatever it is run on."""
-        return supervision_of(self.describe())
+        return self.supervision_on()
+
+    def supervision_on(self, texts: Sequence[Words] = (), lang: str | None = None) -> Supervision:
+        """The same, and whether it was tuned on these sentences or never saw this language."""
+        record = {"model": {"layers": self.encoder.layers}, "settings": self._as_run()}
+        return supervision_of(record, texts, lang)
 
     @property
     def labelled(self) -> bool:
@@ -124,11 +129,14 @@ class Probe:
         checkpoint = self.encoder.checkpoint
         identity = checkpoint.provenance() | {"fingerprint": checkpoint.fingerprint}
         identity["layers"] = self.encoder.layers
+        return {"model": self.settings.model | identity, "settings": self._as_run()}
+
+    def _as_run(self) -> dict[str, Any]:
         as_run = replace(self.settings, method=self.method, precision=self.encoder.precision)
         settings = as_run.describe()
         if self.fitted:
             settings["fitted"] = [weights.record for weights in self.fitted]
-        return {"model": self.settings.model | identity, "settings": settings}
+        return settings
 
     def controls(self, random_weights: bool = False) -> dict[str, "Probe"]:
         """By name, the probes whose scores must stand beside this one's."""

@@ -7,7 +7,6 @@ import numpy as np
 
 from ..common.impact import Impact
 from ..common.supervision import Supervision
-from ..config.supervision import supervision_of
 from ..decoders import arc_probabilities_many, chosen
 from ..probe import Probe
 from ..treebank import Sentence, with_parse
@@ -25,7 +24,7 @@ def parse_stream(
 ) -> Iterator[list[Sentence]]:
     """Chunks of parsed sentences, in order. With `keep`, finished ones pass through unchanged."""
     probe.require_no_gold_root()
-    supervision, kept, total = supervision_of(probe.describe(), lang=lang), 0, 0
+    supervision, kept, total = probe.supervision_on(lang=lang), 0, 0
     last: list[Sentence] = []
     with probe.runner.streaming():
         for chunk, is_last in _chunks(sentences):
