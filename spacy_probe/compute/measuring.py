@@ -1,7 +1,7 @@
 """Running methods over many sentences: check all first, reuse what is cached, batch the rest."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +16,7 @@ from .cache import Cache
 from .gathering import Gathered, Prepared, gather
 from .jobs import Executor, Job, JobResult, in_process, run_job
 
-__all__ = ["Executor", "Job", "JobResult", "in_process", "measure", "run_job", "run_passes"]
+__all__ = ["Executor", "Job", "JobResult", "in_process", "measure", "run_job"]
 
 
 class Measurement(NamedTuple):
@@ -60,25 +60,6 @@ def impacts_from(
             for index in prepared.places[text]:
                 found[index] = _impact(method, measured, text, sentences[index])
     return Measurement([[found[i] for i in range(len(sentences))] for found in impacts], reused)
-
-
-def run_passes(
-    encoder: Encoder,
-    passes: Sequence[Passes],
-    sentences: Sequence[Words],
-    *,
-    cache: Cache | None = None,
-    progress: bool = False,
-    executor: Executor = in_process,
-) -> Iterator[tuple[list[int], Text, Measured]]:
-    """Each distinct sentence's places, visible words and arrays, as they become ready.
-
-    A sentence without a visible word is left out.
-    """
-    prepared = prepare(encoder, [], sentences, None)
-    for text, measured, _ in gather(encoder, passes, prepared, cache, progress, executor):
-        if text:
-            yield prepared.places[text], text, measured
 
 
 def prepare(

@@ -12,7 +12,7 @@ from helpers import TINY, assert_close
 from toys import save_toy
 
 from spacy_probe import Probe, ProbeError, Runner
-from spacy_probe.compute.measuring import measure, run_passes
+from spacy_probe.compute.measuring import measure
 from spacy_probe.methods.fitted import Fitted, Weights
 from spacy_probe.methods.fitted.passes import Evidence, middle_layers
 from spacy_probe.models import Encoder, load_checkpoint
@@ -76,10 +76,8 @@ def test_links_match_a_plain_loop(encoder, stock):
         local = max(np.trace(by_word, 1), np.trace(by_word, -1)) / by_word.sum()
         expected = expected + (1 - local) * by_word**2 / 4
     evidence = Evidence(((2,),), linked=(1, 2))
-    found = {
-        at[0]: got[evidence] for at, _, got in run_passes(encoder, [evidence], [WORDS, *OTHERS])
-    }
-    assert_close(found[0]["links"], expected)
+    found = Runner(cache=False, verbose=False).run(encoder, [evidence], [WORDS, *OTHERS])
+    assert_close(found[0][evidence]["links"], expected)
 
 
 def test_other_depths_take_the_same_band():
