@@ -179,7 +179,7 @@ commands:
       - >-
         python -m spacy_probe.cli.project fit
         ${vars.training}
-        --model FacebookAI/xlm-roberta-base --start none --max-words 200000
+        --model FacebookAI/xlm-roberta-base --start none --max-words 400000
         --output configs/fitted/xlm-roberta-base --gpu-id=${vars.gpu_id}
       - >-
         python -m spacy_probe.cli.project fit

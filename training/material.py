@@ -13,8 +13,9 @@ from spacy_probe.decoders.chart import all_projective_marginals, best_projective
 from spacy_probe.decoders.sentences import chosen
 from spacy_probe.fitting import Sample
 from spacy_probe.fitting.corpus import Corpus, measured_corpus
+from spacy_probe.fitting.self_training import student_scores
 from spacy_probe.methods.fitted.passes import INPUTS, KeptEvidence, Layers, middle_layers
-from spacy_probe.methods.fitted.readout import Readout, arc_scores, mapped
+from spacy_probe.methods.fitted.readout import Readout
 from spacy_probe.treebank import Sentence, read_treebank
 
 XLM_R = "FacebookAI/xlm-roberta-base"
@@ -74,9 +75,7 @@ class Material:
         return readout.features(readout.standardised(torch.from_numpy(self.states).float()))
 
     def scores(self, readout: Readout) -> list[np.ndarray]:
-        """Each sentence's (words, words) log probabilities of heads, at a temperature of 1."""
-        values = mapped(self.features(readout), readout.arcs)
-        return [arc_scores(values[span]).log_softmax(-1).numpy() for span in self.corpus.spans]
+        return student_scores(readout, self.corpus, self.states)
 
     def by_language(self, right: Sequence[np.ndarray]) -> dict[str, float]:
         """From each sentence's (words,) hits, the percentage in each language."""

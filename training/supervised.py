@@ -33,12 +33,12 @@ FEW_TREES = {
     "20 trees": (20, CONTINUED),
     "20 trees, half the rate": (20, replace(CONTINUED, learning_rate=CONTINUED.learning_rate / 2)),
     "20 trees, twice the rate": (20, replace(CONTINUED, learning_rate=CONTINUED.learning_rate * 2)),
-    "20 trees, twice the steps": (20, replace(CONTINUED, least_steps=CONTINUED.least_steps * 2)),
+    "20 trees, half the steps": (20, replace(CONTINUED, least_steps=CONTINUED.least_steps // 2)),
     "50 trees": (50, CONTINUED),
     "100 trees": (100, CONTINUED),
 }
-_WORDS, _SCORED_WORDS = 7000, 2000  # of each language
-_TEMPERATURES = (1.0, 1.25, 1.5, 1.75, 2.0)
+_WORDS, _SCORED_WORDS = 9000, 2000  # of each language
+_TEMPERATURES = (1.0, 1.25, 1.5, 1.75, 2.0, 2.25)
 
 Decode = Callable[[Sequence[np.ndarray]], list[np.ndarray]]
 Table = dict[str, dict[str, float]]  # by row, then by language
@@ -79,20 +79,24 @@ def main() -> None:
     for group in groups(material.codes):
         is_out = np.isin(material.languages, group)
         test = material.among(is_out & is_scored)
-        probes = {name: fitted(material.among(~is_out), shape) for name, shape in SHAPES.items()}
+        probes = {
+            name: fitted(material.among(~is_out & ~is_scored), shape)
+            for name, shape in SHAPES.items()
+        }
         for name, weights in probes.items():
             score(table, name, weights, test)
         shipped = probes[SHIPPED]
         score(table, f"{SHIPPED}, crossing arcs", shipped, test, with_crossing_arcs)
-        scores = test.scores(shipped.readouts[STUDENT])
-        for temperature in _TEMPERATURES:
-            table[f"calibration error at {temperature}"] |= test.calibration(scores, temperature)
+        for name, part in {"unseen": test, "seen": material.among(~is_out & is_scored)}.items():
+            scores = part.scores(shipped.readouts[STUDENT])
+            for temperature in _TEMPERATURES:
+                table[f"{name}, error at {temperature}"] |= part.calibration(scores, temperature)
         for code in group:
             spare = (material.languages == code) & ~is_scored
             for name, (count, schedule) in FEW_TREES.items():
                 few = material.among(spare & (np.cumsum(spare) <= count))
                 own_test = test.among(test.languages == code)
-                score(table, name, fitted(few, schedule, shipped), own_test)
+                score(table, name, fitted(few, schedule.for_trees(count), shipped), own_test)
         print(
             f"Left out {' '.join(group)}: LAS {mean(table[f'{SHIPPED}: LAS']):.1f} so far",
             flush=True,

@@ -35,7 +35,7 @@ _CANDIDATES = """
     link, distance, verb link, function link, verb_between, name,
     head_common, content head_receives, content head_gives, content head_aloof, head_unlike,
     function head_receives, function head_gives, function head_verbness, function likeness,
-    function content_between shortness, content likeness, content likeness_to_earlier,
+    content likeness, content likeness_to_earlier,
     function side, function side opens, function side prepositions, function side verb_final,
     content side, content side leans, content side prepositions, content side premodifiers,
     root, root head_common, root head_function, root head_verbness, root head_far,
@@ -44,11 +44,9 @@ _CANDIDATES = """
 CANDIDATES = [term.split() for term in _CANDIDATES.split(",")]
 TERMS = 24  # with the temperature, that makes 25 settings
 TUNING_WORDS = 45_000  # in equal shares for the languages
-# The words of each language, and the model, of the students whose probabilities are calibrated.
-_MASKED_TEXT, _CAUSAL_TEXT = (12_000, XLM_R), (50_000, "openai-community/gpt2")
-_QUICK = replace(recipe.SELF_TRAINING, rounds=5)
+_ALL_WORDS = 50_000  # no language has more
 _RIDGE = 1e-3
-_TEMPERATURES = np.arange(2.0, 4.3, 0.2).round(1)
+_TEMPERATURES = np.arange(2.6, 5.3, 0.2).round(1)
 
 
 class Design:
@@ -128,7 +126,7 @@ def by_likelihood(design: Design, kept: Tensor) -> Tensor:
 
 def student_scores(design: Design, weights: Tensor) -> list[np.ndarray]:
     material = design.material
-    schedule = _QUICK.for_words(len(material.states))
+    schedule = replace(recipe.SELF_TRAINING, rounds=5, dimensions=256)
     teacher = design.scores(weights)
     return material.scores(self_train(material.corpus, material.states, teacher, schedule, seed=0))
 
@@ -181,7 +179,7 @@ def main() -> None:
     name = parser.parse_args().teacher
     is_causal = name == recipe.CAUSAL
     files = [file for file in FILES if file.name.startswith("en_") or not is_causal]
-    whole = Material.of(files, *(_CAUSAL_TEXT if is_causal else _MASKED_TEXT))
+    whole = Material.of(files, _ALL_WORDS, "openai-community/gpt2" if is_causal else XLM_R)
     material = whole.among(whole.words_before < min(TUNING_WORDS // len(whole.codes), 25_000))
     weights = tuned_terms(material, model=name != recipe.NO_MODEL)
     terms = as_terms(weights)
@@ -194,7 +192,7 @@ def main() -> None:
 
 
 def student_of(material: Material, terms: Sequence[Term]) -> tuple[Teacher, Readout]:
-    """What `fit --start none` makes of this text, with these terms."""
+    """What `fit --start none` makes of this text with these terms, but for its short sentences."""
     corpus, states = material.corpus, material.states
     teacher, schedule = (
         fit_teacher(corpus, states, terms),

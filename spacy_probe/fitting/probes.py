@@ -1,6 +1,7 @@
 """From a sample and a model to the weights of probes and their controls."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -27,9 +28,9 @@ from ..models import Encoder
 from . import recipe
 from .corpus import Corpus, measured_corpus
 from .counts import no_model_scores
+from .course import Course, Measure
 from .cues import fit_teacher, teacher_scores
 from .sample import Sample
-from .self_training import self_train
 from .supervised import fit_to_gold
 from .targets import LabelSet, gold_targets
 
@@ -78,7 +79,7 @@ def fit_weights(
     """
     sample, taught_at = fit.sample, middle_layers(encoder.layers)
     has_teacher = not (sample.gold or fit.lessons)
-    mixes = sorted({INPUTS, *fit.mixes, *[taught_at] * has_teacher})
+    mixes = sorted({INPUTS, *fit.mixes, *([] if sample.gold else [taught_at])})
     evidence = KeptEvidence(tuple(mixes), taught_at if has_teacher else ())
     record = {
         "model": _findable(model),
@@ -91,10 +92,17 @@ def fit_weights(
     }
     settings = {"seed": sample.seed, "max_words": sample.max_words, "precision": encoder.precision}
     settings |= {"teacher_layers": list(taught_at)}
-    with measured_corpus(
-        encoder, runner, sample.texts, sample.language_numbers, evidence
-    ) as corpus:
-        outcomes = _supervised(corpus, fit) if sample.gold else _self_trained(corpus, fit, encoder)
+    with ExitStack() as open_files:
+
+        def measure(texts: Sequence[Text], languages: np.ndarray) -> Corpus:
+            measured = measured_corpus(encoder, runner, texts, languages, evidence)
+            return open_files.enter_context(measured)
+
+        corpus = measure(sample.texts, sample.language_numbers)
+        if sample.gold:
+            outcomes = _supervised(corpus, fit)
+        else:
+            outcomes = _self_trained(corpus, fit, encoder, measure)
         shown = tqdm(outcomes, "Fitting", len(fit.mixes), unit="probe", disable=not runner.verbose)
         return [
             Weights.of(
@@ -111,7 +119,7 @@ def _supervised(corpus: Corpus, fit: Fit) -> Iterator[_Outcome]:
     # Treebanks do not agree on subtypes, so they are learnt from one language only.
     targets, labels = gold_targets(sample.sentences, known, subtypes=len(sample.languages) == 1)
     fresh = replace(recipe.SUPERVISED, hidden_layer=fit.hidden_layer)
-    schedule = recipe.CONTINUED if start and start.gold else fresh
+    schedule = recipe.CONTINUED.for_trees(len(corpus.texts)) if start and start.gold else fresh
     settings = asdict(schedule) | {"temperature": recipe.GOLD_TEMPERATURE}
 
     def trained(part: str, mix: Layers) -> dict[str, np.ndarray]:
@@ -129,39 +137,40 @@ def _supervised(corpus: Corpus, fit: Fit) -> Iterator[_Outcome]:
         yield _Outcome(trained(STUDENT, mix) | shared, settings, record)
 
 
-def _self_trained(corpus: Corpus, fit: Fit, encoder: Encoder) -> Iterator[_Outcome]:
+def _self_trained(
+    corpus: Corpus, fit: Fit, encoder: Encoder, measure: Measure
+) -> Iterator[_Outcome]:
     """A fit that starts from a probe keeps that probe's teacher, whose cues saw far more text."""
-    start = fit.start
+    start, seed, middle = fit.start, fit.sample.seed, middle_layers(encoder.layers)
     tuned = fit.tuned or recipe.tuned(recipe.CAUSAL if encoder.causal else recipe.MASKED)
     schedule = recipe.ADAPTING if start else recipe.SELF_TRAINING.for_words(int(corpus.sizes.sum()))
-    settings, tuning, shared = (
-        asdict(schedule) | {"temperature": tuned.temperature},
-        tuned.tuning,
-        {},
-    )
-    if start:
-        settings["temperature"], tuning = start.temperature, start.record["tuning"]
+    settings = asdict(schedule) | {"temperature": (start or tuned).temperature}
+    tuning, shared = start.record["tuning"] if start else tuned.tuning, {}
     if fit.lessons:
         scores, tuning = fit.lessons.scores(fit.sample.texts), fit.lessons.record["tuning"]
     else:
-        states = corpus.states[middle_layers(encoder.layers)]
+        states = corpus.states[middle]
         teacher = start.teacher if start else fit_teacher(corpus, states, tuned.terms)
         scores = teacher_scores(teacher, corpus, states)
         shared = {TEACHER: teacher.readout, TEACHER_SCALING: teacher.scaling}
         settings["teacher_terms"] = [term._asdict() for term in teacher.terms]
+    course = Course([corpus], scores)
+    if not start:
+        course = course.with_short_sentences(measure, middle, schedule, seed)
 
-    def trained(part: str, mix: Layers, taught: Sequence[np.ndarray]) -> dict[str, np.ndarray]:
-        first, seed = start.readouts.get(part) if start else None, fit.sample.seed
-        return self_train(corpus, corpus.states[mix], taught, schedule, seed, first).arrays(part)
+    def trained(part: str, mix: Layers, course: Course) -> dict[str, np.ndarray]:
+        first = start.readouts.get(part) if start else None
+        return course.student(mix, schedule, seed, first).arrays(part)
 
-    teachers = {STUDENT: scores}
+    courses = {STUDENT: course}
     if fit.controls:
-        shared |= trained(ON_INPUTS, INPUTS, scores)
-        teachers[FROM_PRIORS] = no_model_scores(corpus, recipe.tuned(recipe.NO_MODEL).terms)
+        shared |= trained(ON_INPUTS, INPUTS, course)
+        priors = no_model_scores(corpus, recipe.tuned(recipe.NO_MODEL).terms)
+        courses[FROM_PRIORS] = Course([corpus], priors)
     for mix in fit.mixes:
         arrays = dict(shared)
-        for part, taught in teachers.items():
-            arrays |= trained(part, mix, taught)
+        for part, own in courses.items():
+            arrays |= trained(part, mix, own)
         yield _Outcome(arrays, settings, {"decoder": recipe.DECODER, "tuning": tuning})
 
 

@@ -25,14 +25,17 @@ class Schedule:
 
     def for_words(self, words: int) -> "Schedule":
         """On little text, a student of full size would learn its teacher's mistakes by heart."""
-        return replace(self, dimensions=min(self.dimensions, max(112, words // 100)))
+        return replace(self, dimensions=min(self.dimensions, max(112, words // 200)))
+
+    def for_trees(self, trees: int) -> "Schedule":
+        """At the full rate, one or two trees would undo some of what the probe knew."""
+        return replace(self, learning_rate=self.learning_rate * min(1, trees / 10) ** 0.5)
 
 
 SELF_TRAINING = Schedule(
-    rank=24, rounds=8, epochs=1, least_steps=30, learning_rate=0.0012, dropout=0.15, dimensions=512
+    rank=16, rounds=10, epochs=1, least_steps=30, learning_rate=0.0012, dropout=0.2, dimensions=384
 )
 ADAPTING = replace(SELF_TRAINING, rounds=2, least_steps=1, learning_rate=0.0001, dimensions=0)
-STUDENT_SAY = 0.8  # the weight of the student's scores beside the teacher's, in each round's trees
 DECODER = {"@probe_decoders": "rooted_eisner", "final_punctuation": True}
 
 SUPERVISED = Schedule(
@@ -44,7 +47,7 @@ SUPERVISED = Schedule(
     dropout=0.3,
     shared_dropout=True,
 )
-CONTINUED = replace(SUPERVISED, epochs=10, least_steps=30, learning_rate=0.0007, batch_words=256)
+CONTINUED = replace(SUPERVISED, epochs=10, least_steps=60, learning_rate=0.0007, batch_words=256)
 GOLD_TEMPERATURE = 1.5
 GOLD_DECODER = {"@probe_decoders": "rooted_eisner"}
 

@@ -6,9 +6,9 @@ import numpy as np
 import torch
 
 from ..decoders.chart import best_projective
-from ..methods.fitted.readout import Readout, width
+from ..methods.fitted.readout import Readout, arc_scores, mapped, width
 from .corpus import Corpus, Inputs
-from .recipe import STUDENT_SAY, Schedule
+from .recipe import Schedule
 from .targets import Targets
 from .training import Student, random_map
 
@@ -38,8 +38,17 @@ def self_train(
     return student.finished()
 
 
+def student_scores(student: Readout, corpus: Corpus, states: np.ndarray) -> list[np.ndarray]:
+    """Each sentence's (words, words) log probabilities of heads, from a finished student."""
+    scores = []
+    for span in corpus.spans:
+        features = student.features(student.standardised(torch.tensor(states[span]).float()))
+        scores.append(arc_scores(mapped(features, student.arcs)).log_softmax(-1).numpy())
+    return scores
+
+
 def joint_scores(teacher: Sequence[np.ndarray], student: Sequence[np.ndarray]) -> list[np.ndarray]:
-    return [taught + STUDENT_SAY * own for taught, own in zip(teacher, student, strict=True)]
+    return [*map(np.add, teacher, student)]
 
 
 def lesson_trees(corpus: Corpus, scores: Sequence[np.ndarray]) -> list[np.ndarray]:

@@ -10,8 +10,10 @@ from helpers import is_projective, is_tree
 from hypothesis import given
 from hypothesis import strategies as st
 
+from spacy_probe import Text
 from spacy_probe.decoders.chart import best_projective
 from spacy_probe.fitting import recipe
+from spacy_probe.fitting.cropping import crops
 from spacy_probe.fitting.self_training import with_marks_placed
 from spacy_probe.methods.fitted import Weights
 from spacy_probe.methods.fitted.teacher import Cues, Signals, weighted
@@ -56,9 +58,7 @@ def plain_factor(name, i, j, cues, links, likeness):
         "likeness": likeness[i][j],
         "likeness_to_earlier": max(likeness[i][j], 0) if j < i - 1 else 0,
         "verb_between": min(1, sum(map(verb, between))),
-        "content_between": min(1, sum(map(content, between))),
         "name": WORDS[i] in ("May", "Finch") and WORDS[j] == "Ada",
-        "shortness": 4 / size,
         "root": 1,
     }
     if name in special:
@@ -125,3 +125,13 @@ def test_placing_marks_keeps_a_projective_tree_and_every_words_head(marks, seed)
     (heads,) = best_projective([scores])
     placed = with_marks_placed(heads, is_mark)
     assert is_tree(placed) and is_projective(placed) and (placed == heads)[~is_mark].all()
+
+
+def test_a_crop_keeps_the_root_whole_phrases_and_their_arcs():
+    words = "Yesterday , after the long storm had ended , the dog barked .".split()  # noqa: SIM905
+    heads = np.array([12, 1, 8, 6, 6, 8, 8, 12, 8, 11, 12, 0, 12])
+    text = Text.of(words, [False, *[True] * 6, False, True, True, True, False, False])
+    (crop,) = crops([Text.of(words[-4:]), text], [np.array([2, 3, 0, 3]), heads], seed=0)
+    assert crop.text == Text(("The", "dog", "barked", "."), (True, True, False, False))
+    assert (crop.source, crop.heads.tolist()) == (1, [2, 3, 0, 3])
+    assert best_projective([crop.scores()])[0].tolist() == [2, 3, 0, 3]

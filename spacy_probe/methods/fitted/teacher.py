@@ -16,7 +16,6 @@ from ...common.words import Words, is_punctuation
 
 NEVER = 9.0  # the log-penalty that keeps punctuation from being a head or the root
 _FUNCTION_COUNT = 9  # in 6,000 words: a word this common is as likely a function word as not
-_SHORT = 4  # words; in a sentence of this length or less, the factor "shortness" is 1
 ROOT = "root"  # the factor that makes a term one of the root's score, and not of an arc's
 
 
@@ -105,14 +104,12 @@ def factors(signals: Signals) -> dict[str, Any]:
         "likeness": likeness,
         "likeness_to_earlier": np.maximum(likeness, 0) * (steps < -1),
         "verb_between": _between(verb),
-        "content_between": _between(content),
         "name": _name_starts(words),
     }
     of_sentence = {
         "prepositions": cues.prepositions.mean(),
         "premodifiers": cues.premodifiers.mean(),
         "verb_final": cues.verb_final.mean(),
-        "shortness": min(1, _SHORT / size),
     }
     columns = {name: values[:, None] for name, values in of_dependent.items()}
     return columns | of_head | of_pair | of_sentence
