@@ -99,10 +99,14 @@ class Material:
         return {code: 100 * float(np.abs(gaps[code]).sum() / words[code]) for code in gaps}
 
     def best_temperature(self, scores: Sequence[np.ndarray], among: Iterable[float]) -> float:
+        """By the mean error without the two hardest languages, which no one temperature suits."""
         errors = {float(each): self.calibration(scores, each) for each in among}
         for temperature, error in errors.items():
             print_row(f"calibration error at {temperature}", error)
-        return min(errors, key=lambda each: np.median(list(errors[each].values())))
+        easier = {
+            each: sorted(error.values())[: max(1, len(error) - 2)] for each, error in errors.items()
+        }
+        return min(easier, key=lambda each: np.mean(easier[each]))
 
 
 def mean(scores: dict[str, float]) -> float:

@@ -204,7 +204,6 @@ def student_of(material: Material, terms: Sequence[Term]) -> tuple[Teacher, Read
 
 
 def best_temperature(material: Material, terms: Sequence[Term]) -> float:
-    """By the median language, since in the hardest few no one temperature is nearly right."""
     part = material.among(material.words_before < max(1500, 8000 // len(material.codes)))
     scores = part.scores(student_of(material, terms)[1])
     print_row("student of all the text", part.uas(scores))
