@@ -86,6 +86,16 @@ class Corpus:
     links: list[np.ndarray]  # (words, words) for each sentence, if the pass read any
     states: dict[Layers, np.ndarray]  # (words, hidden) in float16, for each mix of layers
 
+    @classmethod
+    def joined(cls, parts: Sequence["Corpus"], mix: Layers) -> "Corpus":
+        """One after the other, with the states of one mix in memory."""
+        return cls(
+            [text for part in parts for text in part.texts],
+            np.concatenate([part.languages for part in parts]),
+            [links for part in parts for links in part.links],
+            {mix: np.concatenate([part.states[mix] for part in parts])},
+        )
+
     @cached_property
     def sizes(self) -> np.ndarray:
         return np.array([len(text) for text in self.texts])

@@ -1,16 +1,19 @@
 """Making short sentences out of long ones, each with the part of the tree that it inherits.
 
 The teacher is at its worst in a sentence of a few words, where every word attends to every other:
-it hangs an article on the verb. In a long sentence it gets the same phrase right, so the student
-learns about short sentences from pieces of long ones.
+it hangs an article on the verb. In treebanks, so short a sentence is often a title with no verb.
+Either way, a student learns about short clauses best from pieces of long sentences.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from ..common.words import Text, is_punctuation
+from .corpus import Corpus
+
+Measure = Callable[[Sequence[Text], np.ndarray], Corpus]  # from sentences and their languages
 
 _LEAST_SOURCE = 10  # words in a sentence that is cropped
 _LONGEST_PHRASE = 4
@@ -21,11 +24,22 @@ class Crop(NamedTuple):
     text: Text
     heads: np.ndarray  # as in CoNLL-U
     source: int  # the number of the sentence that it came from
+    kept: list[int]  # its words' places in that sentence
 
     def scores(self) -> np.ndarray:
         """(words, words), in place of a teacher's."""
         places = np.where(self.heads == 0, np.arange(len(self.heads)), self.heads - 1)
         return _SURE * np.eye(len(places), dtype=np.float32)[places]
+
+
+def measured_crops(
+    corpus: Corpus, trees: Sequence[np.ndarray], measure: Measure, seed: int
+) -> tuple[list[Corpus], list[Crop]]:
+    """The corpus, followed by a second one of its crops if it gives any; and those crops."""
+    short = list(crops(corpus.texts, trees, seed))
+    languages = corpus.languages[[crop.source for crop in short]]
+    added = [measure([crop.text for crop in short], languages)] if short else []
+    return [corpus, *added], short
 
 
 def crops(texts: Sequence[Text], trees: Sequence[np.ndarray], seed: int) -> Iterator[Crop]:
@@ -62,4 +76,4 @@ def _cropped(text: Text, heads: np.ndarray, kept: list[int], source: int) -> Cro
         words[0] = words[0][0].upper() + words[0][1:]
     spaces = [*(text.spaces[following - 1] for following in kept[1:]), False]
     new_id = {0: 0} | {at + 1: number for number, at in enumerate(kept, start=1)}
-    return Crop(Text.of(words, spaces), np.array([new_id[heads[at]] for at in kept]), source)
+    return Crop(Text.of(words, spaces), np.array([new_id[heads[at]] for at in kept]), source, kept)

@@ -28,7 +28,8 @@ from ..models import Encoder
 from . import recipe
 from .corpus import Corpus, measured_corpus
 from .counts import no_model_scores
-from .course import Course, Measure
+from .course import Course
+from .cropping import Measure, measured_crops
 from .cues import fit_teacher, teacher_scores
 from .sample import Sample
 from .supervised import fit_to_gold
@@ -100,7 +101,7 @@ def fit_weights(
 
         corpus = measure(sample.texts, sample.language_numbers)
         if sample.gold:
-            outcomes = _supervised(corpus, fit)
+            outcomes = _supervised(corpus, fit, measure)
         else:
             outcomes = _self_trained(corpus, fit, encoder, measure)
         shown = tqdm(outcomes, "Fitting", len(fit.mixes), unit="probe", disable=not runner.verbose)
@@ -113,7 +114,7 @@ def fit_weights(
         ]
 
 
-def _supervised(corpus: Corpus, fit: Fit) -> Iterator[_Outcome]:
+def _supervised(corpus: Corpus, fit: Fit, measure: Measure) -> Iterator[_Outcome]:
     start, sample = fit.start, fit.sample
     known = LabelSet(*(start.record.get(key, ()) for key in LabelSet._fields if start))
     # Treebanks do not agree on subtypes, so they are learnt from one language only.
@@ -121,13 +122,18 @@ def _supervised(corpus: Corpus, fit: Fit) -> Iterator[_Outcome]:
     fresh = replace(recipe.SUPERVISED, hidden_layer=fit.hidden_layer)
     schedule = recipe.CONTINUED.for_trees(len(corpus.texts)) if start and start.gold else fresh
     settings = asdict(schedule) | {"temperature": recipe.GOLD_TEMPERATURE}
+    corpora = [corpus]
+    if fit.hidden_layer:  # a parser, which may learn from more than the treebank's own sentences
+        trees = [np.asarray(sentence.heads) for sentence in sample.sentences]
+        corpora, short = measured_crops(corpus, trees, measure, sample.seed)
+        words = [corpus.spans[crop.source].start + at for crop in short for at in crop.kept]
+        targets = targets.with_copies(words, [crop.heads for crop in short]) if short else targets
 
     def trained(part: str, mix: Layers) -> dict[str, np.ndarray]:
         first = start.readouts.get(part) if start else None
-        states = corpus.states[mix]
-        return fit_to_gold(corpus, states, targets, labels, schedule, sample.seed, first).arrays(
-            part
-        )
+        whole = Corpus.joined(corpora, mix)
+        found = fit_to_gold(whole, whole.states[mix], targets, labels, schedule, sample.seed, first)
+        return found.arrays(part)
 
     seen = sentence_digests(corpus.texts)
     seen = np.union1d(seen, start.arrays.get(SEEN, seen) if start else seen)

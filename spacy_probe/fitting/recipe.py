@@ -48,7 +48,7 @@ SUPERVISED = Schedule(
     shared_dropout=True,
 )
 CONTINUED = replace(SUPERVISED, epochs=10, least_steps=60, learning_rate=0.0007, batch_words=256)
-GOLD_TEMPERATURE = 1.5
+GOLD_TEMPERATURE = 2.0
 GOLD_DECODER = {"@probe_decoders": "rooted_eisner"}
 
 MASKED, CAUSAL, NO_MODEL = "masked", "causal", "no-model"  # the teachers in configs/teachers

@@ -27,6 +27,11 @@ class Targets(NamedTuple):
         places = [np.where(heads == 0, np.arange(len(heads)), heads - 1) for heads in trees]
         return cls(torch.from_numpy(np.concatenate(places)))
 
+    def with_copies(self, words: Sequence[int], trees: Sequence[np.ndarray]) -> "Targets":
+        """These targets, followed by more sentences whose words have the labels of `words`."""
+        labels = (each if each is None else torch.cat([each, each[words]]) for each in self[1:])
+        return Targets(torch.cat([self.heads, Targets.of_trees(trees).heads]), *labels)
+
 
 class LabelSet(NamedTuple):
     """The labels that a probe can give. Either list is empty if it has learnt none."""
