@@ -4,6 +4,10 @@ PYTHON ?= python3
 BIN := .venv/bin
 LOWEST ?= .venv/lowest
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+PYTEST = pytest --numprocesses 2 --dist loadfile $(ARGS)
+
+# The tests run in two processes, whose threads would only get in each other's way.
+test lowest: export OMP_NUM_THREADS = 1
 
 .PHONY: evaluate replicate sweep install assets test lint lowest benchmark
 
@@ -16,7 +20,7 @@ assets: install
 	$(BIN)/python -m spacy project assets
 
 test: lint
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -m $(PYTEST)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -26,7 +30,7 @@ lint: .venv/installed-dev
 
 # The tests again, in a second environment that has the lowest versions that setup.cfg allows.
 lowest: $(LOWEST)/installed
-	$(LOWEST)/bin/python -m pytest $(ARGS)
+	$(LOWEST)/bin/python -m $(PYTEST)
 
 benchmark: install
 	$(BIN)/python benchmarks/speed.py $(ARGS)

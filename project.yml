@@ -224,3 +224,16 @@ commands:
         --model FacebookAI/xlm-roberta-base --set model.random_seed=0
         --output results/random-weights --gpu-id=${vars.gpu_id}
       - python benchmarks/fitted.py results/five-weights results/random-weights
+
+  - name: pictures
+    help: Draw the manual's tree and heat map, and write the report that the README shows.
+    script:
+      - >-
+        python -m spacy_probe.cli.project evaluate assets/en_sample.conllu --protocol supervised
+        --output results/sample
+      - >-
+        python -m spacy_probe.cli.project render --run results/sample --sentence sample-13
+        --output docs/images/tree.svg
+      - >-
+        python -m spacy_probe.cli.project render --run results/sample --sentence sample-13 --heatmap
+        --output docs/images/heatmap.svg

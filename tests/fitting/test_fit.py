@@ -91,7 +91,8 @@ def test_an_interrupted_fit_resumes_from_the_cache(quick_fit, text, tiny_folder,
         quick_fit(text, tmp_path / "probe", **options)
     assert 0 < len(measured) < 150 and not (tmp_path / "probe").exists()
     quick_fit(text, tmp_path / "probe", **options)
-    assert len(measured) == len(set(measured)) == 150
+    assert len(measured) == len(set(measured))
+    assert {each.written for each in sentences(150)} <= set(measured)
 
 
 @pytest.mark.parametrize("kind", ["gpt2", "t5"])
