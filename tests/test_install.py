@@ -12,9 +12,12 @@ from helpers import ROOT, SAMPLE
 from spacy.cli import app
 from typer.testing import CliRunner
 
-IGNORED = shutil.ignore_patterns(
-    ".*", "__pycache__", "*.egg-info", "build", "dist", "results", "*-r2.*"
-)
+IGNORED = shutil.ignore_patterns(".*", "__pycache__", "*.egg-info", "*-r2.*")
+OUTPUTS = {"build", "dist", "results", "peers"}  # at the top only
+
+
+def ignored(folder, names):
+    return IGNORED(folder, names) | (OUTPUTS if folder == str(ROOT) else set())
 
 
 def python(*arguments, **options):
@@ -28,7 +31,7 @@ def python(*arguments, **options):
 @pytest.fixture(scope="module")
 def source(tmp_path_factory):
     """The working tree, as a git repository of its own."""
-    folder = shutil.copytree(ROOT, tmp_path_factory.mktemp("git") / "source", ignore=IGNORED)
+    folder = shutil.copytree(ROOT, tmp_path_factory.mktemp("git") / "source", ignore=ignored)
     author = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
     for command in (["init", "-qb", "main"], ["add", "-A"], [*author, "commit", "-qm", "test"]):
         subprocess.run(["git", *command], cwd=folder, check=True)

@@ -24,7 +24,8 @@ def row_shares(matrix: np.ndarray) -> np.ndarray:
     """Each entry's share of its row, diagonal aside. Negative impacts count as none."""
     positive = off_diagonal(np.maximum(matrix, 0))
     positive = off_diagonal(positive + (positive.sum(axis=-1, keepdims=True) == 0))
-    return positive / positive.sum(axis=-1, keepdims=True)
+    totals = positive.sum(axis=-1, keepdims=True)
+    return positive / (totals + (totals == 0))  # a word that stands alone shares with none
 
 
 def log_shares(matrix: np.ndarray) -> np.ndarray:

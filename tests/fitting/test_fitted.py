@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 import torch
 import transformers
-from helpers import TINY, assert_close
+from helpers import TINY, assert_close, is_tree
 from toys import save_toy
 
 from spacy_probe import Probe, ProbeError, Runner
@@ -130,3 +130,12 @@ def test_a_damaged_or_newer_folder_is_refused(fitted, tmp_path, name, change, me
     (folder / name).write_bytes(change((folder / name).read_bytes()))
     with pytest.raises(ProbeError, match=message):
         Weights.load(folder)
+
+
+@pytest.mark.parametrize("kind", ["fitted", "ceiling"])
+def test_a_probe_and_each_control_give_a_tree_for_odd_sentences(request, kind):
+    odd = [["owl"], ["***"], ["!", "?"], [" "], ["owl", "\n"], ["A", "B"], 150 * WORDS[:5]]
+    probe = Probe.of("en", Runner(verbose=False), fitted=request.getfixturevalue(kind))
+    for each in (probe, *probe.controls().values()):
+        trees = [parse.heads for parse in each.parse(odd)]
+        assert [*map(len, trees)] == [*map(len, odd)] and all(map(is_tree, trees))
