@@ -170,6 +170,7 @@ commands:
     script:
       - python training/treebanks.py
       - python training/teacher.py masked
+      - python training/teacher.py english
       - python training/teacher.py causal
       - python training/teacher.py no-model
 

@@ -1,6 +1,6 @@
 """Fit a teacher's weights to gold trees, and write them to configs/teachers.
 
-    python training/teacher.py masked | causal | no-model
+    python training/teacher.py masked | english | causal | no-model
 
 This is the only place where the self-trained probes meet gold. The steps are:
 
@@ -45,6 +45,11 @@ CANDIDATES = [term.split() for term in _CANDIDATES.split(",")]
 TERMS = 24  # with the temperature, that makes 25 settings
 TUNING_WORDS = 45_000  # in equal shares for the languages
 _ALL_WORDS = 50_000  # no language has more
+_ON_ENGLISH = {
+    recipe.ENGLISH: "google-bert/bert-base-cased",
+    recipe.CAUSAL: "openai-community/gpt2",
+}
+_OF_THE_LANGUAGE = ("prepositions", "premodifiers", "verb_final")
 _RIDGE = 1e-3
 _TEMPERATURES = np.arange(2.6, 5.3, 0.2).round(1)
 
@@ -156,15 +161,20 @@ def pruned(design: Design, weights: Tensor, count: int) -> tuple[Tensor, Tensor]
     return weights * kept, kept & (weights.abs() >= 0.005)
 
 
-def tuned_terms(material: Material, count: int = TERMS, model: bool = True) -> Tensor:
-    """The candidates' weights, of which `count` are not zero. Without `model`, the control's."""
+def tuned_terms(
+    material: Material, count: int = TERMS, model: bool = True, without: Sequence[str] = ()
+) -> Tensor:
+    """The candidates' weights, of which `count` are not zero. Without `model`, the control's.
+
+    Terms that have one of the factors in `without` are never used.
+    """
     corpus, states = material.corpus, material.states
     if model:
         design = Design(material, teacher_signals(fit_teacher(corpus, states, []), corpus, states))
     else:
         design = Design(material, no_model_signals(corpus))
-    every = torch.ones(len(CANDIDATES), dtype=torch.bool)
-    weights = corrected(design, by_likelihood(design, every), every, steps=4, size=0.3)
+    usable = torch.tensor([set(names).isdisjoint(without) for names in CANDIDATES])
+    weights = corrected(design, by_likelihood(design, usable), usable, steps=4, size=0.3)
     return corrected(design, *pruned(design, weights, count), steps=2, size=0.2)
 
 
@@ -175,13 +185,13 @@ def as_terms(weights: Tensor) -> list[Term]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("teacher", choices=[recipe.MASKED, recipe.CAUSAL, recipe.NO_MODEL])
+    parser.add_argument("teacher", choices=[recipe.MASKED, *_ON_ENGLISH, recipe.NO_MODEL])
     name = parser.parse_args().teacher
-    is_causal = name == recipe.CAUSAL
-    files = [file for file in FILES if file.name.startswith("en_") or not is_causal]
-    whole = Material.of(files, _ALL_WORDS, "openai-community/gpt2" if is_causal else XLM_R)
+    files = [file for file in FILES if file.name.startswith("en_") or name not in _ON_ENGLISH]
+    whole = Material.of(files, _ALL_WORDS, _ON_ENGLISH.get(name, XLM_R))
     material = whole.among(whole.words_before < min(TUNING_WORDS // len(whole.codes), 25_000))
-    weights = tuned_terms(material, model=name != recipe.NO_MODEL)
+    without = _OF_THE_LANGUAGE if name == recipe.ENGLISH else ()
+    weights = tuned_terms(material, model=name != recipe.NO_MODEL, without=without)
     terms = as_terms(weights)
     stored = {
         "terms": [term._asdict() for term in terms],

@@ -148,7 +148,7 @@ def _self_trained(
 ) -> Iterator[_Outcome]:
     """A fit that starts from a probe keeps that probe's teacher, whose cues saw far more text."""
     start, seed, middle = fit.start, fit.sample.seed, middle_layers(encoder.layers)
-    tuned = fit.tuned or recipe.tuned(recipe.CAUSAL if encoder.causal else recipe.MASKED)
+    tuned = fit.tuned or recipe.teacher_for(encoder.causal, fit.sample.languages)
     schedule = recipe.ADAPTING if start else recipe.SELF_TRAINING.for_words(int(corpus.sizes.sum()))
     settings = asdict(schedule) | {"temperature": (start or tuned).temperature}
     tuning, shared = start.record["tuning"] if start else tuned.tuning, {}

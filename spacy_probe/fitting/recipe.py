@@ -1,6 +1,7 @@
 """The numbers of a fit. The scripts in `training/` chose them, or compare them with others."""
 
 import json
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cache
 from importlib import resources
@@ -51,7 +52,8 @@ CONTINUED = replace(SUPERVISED, epochs=10, least_steps=60, learning_rate=0.0007,
 GOLD_TEMPERATURE = 2.0
 GOLD_DECODER = {"@probe_decoders": "rooted_eisner"}
 
-MASKED, CAUSAL, NO_MODEL = "masked", "causal", "no-model"  # the teachers in configs/teachers
+# The teachers in configs/teachers.
+MASKED, ENGLISH, CAUSAL, NO_MODEL = "masked", "english", "causal", "no-model"
 
 
 class Tuned(NamedTuple):
@@ -72,6 +74,11 @@ def tuned(name: str) -> Tuned:
     file = resources.files("spacy_probe.configs") / "teachers" / f"{name}.json"
     stored = json.loads(file.read_bytes())
     return Tuned([Term(**term) for term in stored["terms"]], stored["temperature"], stored["files"])
+
+
+def teacher_for(causal: bool, languages: Collection[str]) -> Tuned:
+    """Cues for word order mislead on models unlike XLM-R, and English text can do without them."""
+    return tuned(CAUSAL if causal else ENGLISH if [*languages] == ["en"] else MASKED)
 
 
 def gold_tuning() -> dict[str, Any]:

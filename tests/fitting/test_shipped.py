@@ -54,8 +54,9 @@ def test_weights_were_made_by_todays_recipe_and_never_from_pud(arguments):
         assert weights.temperature == recipe.GOLD_TEMPERATURE
     else:
         schedule = vars(recipe.SELF_TRAINING.for_words(words))
-        teachers = [recipe.tuned(name)[:2] for name in (recipe.MASKED, recipe.CAUSAL)]
-        assert (weights.teacher.terms, weights.temperature) in teachers
+        languages = [one["language"] for one in weights.record["data"]]
+        tuned = recipe.teacher_for("gpt2" in options["--model"], languages)
+        assert (weights.teacher.terms, weights.temperature) == tuned[:2]
     assert schedule.items() <= settings.items() and weights.record["start"] is None
 
 

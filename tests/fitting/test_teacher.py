@@ -67,7 +67,9 @@ def plain_factor(name, i, j, cues, links, likeness):
     return values[j] if name.startswith("head_") else sum(values) / size
 
 
-@pytest.mark.parametrize("teacher", [recipe.MASKED, recipe.CAUSAL, recipe.NO_MODEL, "released"])
+@pytest.mark.parametrize(
+    "teacher", [recipe.MASKED, recipe.ENGLISH, recipe.CAUSAL, recipe.NO_MODEL, "released"]
+)
 def test_scores_match_a_plain_loop(teacher):
     is_released = teacher == "released"
     terms = Weights.load(RELEASED).teacher.terms if is_released else recipe.tuned(teacher).terms
@@ -98,7 +100,7 @@ def test_a_released_teacher_keeps_each_weight():
     assert terms["function head_verbness"] == stored["function_on_verb"]
 
 
-@pytest.mark.parametrize("teacher", [recipe.MASKED, recipe.CAUSAL])
+@pytest.mark.parametrize("teacher", [recipe.MASKED, recipe.ENGLISH, recipe.CAUSAL])
 def test_no_teacher_has_more_than_25_tuned_settings(teacher):
     assert 5 < recipe.tuned(teacher).tuning["settings"] <= 25
 

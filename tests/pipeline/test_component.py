@@ -4,6 +4,7 @@ import shutil
 import numpy as np
 import pytest
 import spacy
+import torch
 from helpers import SAMPLE, TINY, assert_close, matrix
 from spacy import displacy
 from spacy.tokens import Doc
@@ -116,7 +117,13 @@ def test_pipe_agrees_with_single_calls_in_any_batch_or_process(nlp):
     texts = [line[9:] for line in SAMPLE.read_text().splitlines() if line.startswith("# text")][:12]
     expected = [heads(nlp(text)) for text in texts]
     assert [*map(heads, nlp.pipe(texts[::-1]))] == expected[::-1]
-    assert [*map(heads, nlp.pipe(texts, batch_size=5, n_process=2))] == expected
+    threads = torch.get_num_threads()
+    torch.set_num_threads(2)  # a pool of threads is what a fork can break
+    try:
+        nlp(texts[0])
+        assert [*map(heads, nlp.pipe(texts, batch_size=5, n_process=2))] == expected
+    finally:
+        torch.set_num_threads(threads)
 
 
 def test_the_error_handler_gets_only_the_culprit(make_nlp):
