@@ -88,7 +88,9 @@ class Corpus:
 
     @classmethod
     def joined(cls, parts: Sequence["Corpus"], mix: Layers) -> "Corpus":
-        """One after the other, with the states of one mix in memory."""
+        """One after the other, with the states of one mix. A single part's are not copied."""
+        if len(parts) == 1:
+            return parts[0]
         return cls(
             [text for part in parts for text in part.texts],
             np.concatenate([part.languages for part in parts]),
