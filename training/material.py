@@ -9,7 +9,7 @@ import numpy as np
 import torch
 
 from spacy_probe import Probe, Runner
-from spacy_probe.decoders.chart import all_projective_marginals, best_projective
+from spacy_probe.decoders.chart import best_projective, projective_marginals
 from spacy_probe.decoders.sentences import chosen
 from spacy_probe.fitting import Sample
 from spacy_probe.fitting.corpus import Corpus, measured_corpus
@@ -88,7 +88,7 @@ class Material:
     def calibration(self, scores: Sequence[np.ndarray], temperature: float) -> dict[str, float]:
         """In each language: the mean gap between the chosen arcs' probability and accuracy."""
         gaps: dict[str, np.ndarray] = {code: np.zeros(BINS) for code in self.codes}
-        results = all_projective_marginals([own.astype(float) / temperature for own in scores])
+        results = projective_marginals([own.astype(float) / temperature for own in scores])
         for (marginals, _), found, gold, code in zip(
             results, best_projective(scores), self.trees, self.languages, strict=True
         ):

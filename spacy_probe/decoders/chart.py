@@ -112,17 +112,15 @@ def _best_tree(chart: _Chart, root_scores: np.ndarray) -> np.ndarray:
     return np.array(heads)
 
 
-def projective_marginals(scores: np.ndarray, single_root: bool = True) -> tuple[np.ndarray, float]:
-    """Each arc's probability, laid out like `scores`, and the log of all trees' summed weight."""
-    return all_projective_marginals([scores], single_root)[0]
-
-
-def all_projective_marginals(
+def projective_marginals(
     sentences: Sequence[np.ndarray], single_root: bool = True
 ) -> list[tuple[np.ndarray, float]]:
-    """`projective_marginals` for each sentence. Those of one length share a chart."""
+    """For each sentence: its arcs' probabilities, and the log of all its trees' summed weight.
+
+    The probabilities are laid out like the scores. Sentences of one length share a chart.
+    """
     if not single_root:
-        results = all_projective_marginals([_under_one_root(scores) for scores in sentences])
+        results = projective_marginals([_under_one_root(scores) for scores in sentences])
         return [(each[1:, 1:] + np.diag(each[1:, 0]), log_total) for each, log_total in results]
     found, sizes = {}, [len(scores) for scores in sentences]
     for batch in _batches(sizes):

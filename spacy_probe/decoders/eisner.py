@@ -11,7 +11,7 @@ from ..common.matrices import log_shares
 from ..common.words import Words, is_punctuation
 from ..registry import decoders
 from .base import Decoder, Problem
-from .chart import FORBIDDEN, all_projective_marginals, best_projective
+from .chart import FORBIDDEN, best_projective, projective_marginals
 
 
 class ProjectiveDecoder(Decoder):
@@ -29,7 +29,7 @@ class ProjectiveDecoder(Decoder):
         return best_projective([*map(self.arc_scores, problems)], self.gives_tree)
 
     def weigh(self, problems: Sequence[Problem]) -> list[np.ndarray]:
-        results = all_projective_marginals([*map(self.arc_scores, problems)], self.gives_tree)
+        results = projective_marginals([*map(self.arc_scores, problems)], self.gives_tree)
         return [marginals for marginals, _ in results]
 
     def heads(self, matrix: np.ndarray, words: Words) -> np.ndarray:
@@ -75,11 +75,11 @@ class RootedEisner(ProjectiveDecoder):
     def weigh(self, problems: Sequence[Problem]) -> list[np.ndarray]:
         """In the trees where the mark is a leaf, its probability moves to that tree's root."""
         scores = [*map(self.arc_scores, problems)]
-        results = all_projective_marginals(scores)
+        results = projective_marginals(scores)
         moving = [number for number, problem in enumerate(problems) if self._moves_last(problem)]
         for number in moving:
             scores[number][:, -1] = FORBIDDEN
-        with_leaf = all_projective_marginals([scores[number] for number in moving])
+        with_leaf = projective_marginals([scores[number] for number in moving])
         for number, (as_leaf, log_leaf) in zip(moving, with_leaf, strict=True):
             marginals, log_total = results[number]
             marginals[-1] += np.exp(log_leaf - log_total) * (as_leaf.diagonal() - as_leaf[-1])
