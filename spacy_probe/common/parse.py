@@ -16,3 +16,8 @@ class Parse:
     impact: Impact | None = None  # the scores that the heads were decoded from
     relations: Sequence[str] | None = None  # UD relations; a root's is "root"
     upos: Sequence[str] | None = None  # UD word classes
+
+
+def head_places(heads: np.ndarray) -> np.ndarray:
+    """From heads as in CoNLL-U to their places in the sentence, from 0. A root's is its own."""
+    return np.where(heads > 0, heads - 1, np.arange(len(heads)))

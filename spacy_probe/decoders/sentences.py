@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..common.impact import Impact
+from ..common.parse import head_places
 from ..common.words import Words, visible
 from ..errors import ProbeError
 from .base import Decoder, Problem, reads_gold
@@ -63,8 +64,7 @@ def _posed(
 
 def chosen(probabilities: np.ndarray, heads: np.ndarray) -> np.ndarray:
     """(words,): the probability of each word's head, given as in CoNLL-U."""
-    positions = np.arange(len(heads))
-    return probabilities[positions, np.where(heads > 0, heads - 1, positions)]
+    return probabilities[np.arange(len(heads)), head_places(heads)]
 
 
 class _Posed:

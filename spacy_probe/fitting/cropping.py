@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..common.parse import head_places
 from ..common.words import Text, is_punctuation
 from .corpus import Corpus
 
@@ -28,8 +29,7 @@ class Crop(NamedTuple):
 
     def scores(self) -> np.ndarray:
         """(words, words), in place of a teacher's."""
-        places = np.where(self.heads == 0, np.arange(len(self.heads)), self.heads - 1)
-        return _SURE * np.eye(len(places), dtype=np.float32)[places]
+        return _SURE * np.eye(len(self.heads), dtype=np.float32)[head_places(self.heads)]
 
 
 def measured_crops(

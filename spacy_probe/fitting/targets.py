@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from ..common.parse import head_places
 from ..treebank import Sentence
 from ..treebank.sentence import main_relation
 
@@ -24,8 +25,7 @@ class Targets(NamedTuple):
     @classmethod
     def of_trees(cls, trees: Sequence[np.ndarray]) -> "Targets":
         """The trees' heads count from 1, with 0 for the root."""
-        places = [np.where(heads == 0, np.arange(len(heads)), heads - 1) for heads in trees]
-        return cls(torch.from_numpy(np.concatenate(places)))
+        return cls(torch.from_numpy(np.concatenate([*map(head_places, trees)])))
 
     def with_copies(self, words: Sequence[int], trees: Sequence[np.ndarray]) -> "Targets":
         """These targets, followed by more sentences whose words have the labels of `words`."""

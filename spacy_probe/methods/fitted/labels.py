@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from ...common.parse import head_places
 from ...common.words import Words, visible
 from .readout import Readout, mapped
 from .weights import Weights
@@ -63,7 +64,7 @@ def _visible_arcs(
     for tree, words in zip(trees, sentences, strict=True):
         own = np.array(visible(words), np.int64)
         shown.append(first + own)
-        heads.append(first + np.where(tree[own] == 0, own, tree[own] - 1))
+        heads.append(first + head_places(tree)[own])
         first += len(tree)
     places = np.concatenate(shown)
     return places, np.searchsorted(places, np.concatenate(heads))

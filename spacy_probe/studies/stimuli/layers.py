@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ...common.files import StrPath
+from ...common.parse import head_places
 from ...common.words import sentence_digests, visible
 from ...evaluation.scoring.metrics import Tally
 from ...evaluation.scoring.statistics import intervals
@@ -94,7 +95,7 @@ class Training(NamedTuple):
         for sentence, measured in zip(self.held_out, results, strict=True):
             assert measured and sentence.heads is not None
             own = np.arange(len(sentence.words))
-            gold = np.where(sentence.heads == 0, own, sentence.heads - 1)
+            gold = head_places(sentence.heads)
             chosen = [*measured[passes]["heads"].argmax(axis=-1), np.minimum(own + 1, own[-1])]
             hits.append((np.array(chosen) == gold).sum(axis=1))
         sizes = np.array([len(sentence.words) for sentence in self.held_out], float)
